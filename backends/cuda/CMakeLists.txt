@@ -1,0 +1,2 @@
+conformance_add_backend(cuda NEEDS cuda_headers
+  SOURCES cudnn.cpp device.cpp driver.cpp libraries.cpp module.cpp nvml.cpp pooling.cpp runtime.cpp)

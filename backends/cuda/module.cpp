@@ -1,0 +1,40 @@
+#include <map>
+
+#include "backends/cuda/cudnn.hpp"
+#include "backends/cuda/driver.hpp"
+#include "backends/cuda/libraries.hpp"
+#include "backends/cuda/nvml.hpp"
+#include "backends/cuda/pooling.hpp"
+#include "backends/cuda/runtime.hpp"
+
+namespace conformance::cuda {
+namespace {
+
+void read_facts(std::string_view group, const sdk::Reply& reply) {
+  const std::map<std::string_view, void (*)(const sdk::Reply&)> groups{
+      {"driver", report_driver},
+      {"kernel driver", report_kernel_driver},
+      {"runtime", report_runtime},
+      {"runtime devices", report_runtime_devices},
+      {"nvml devices", report_nvml_devices},
+      {"cudnn", report_cudnn},
+      {"cublas", report_cublas},
+      {"nccl", report_nccl},
+      {"nvrtc", report_nvrtc},
+  };
+  groups.at(group)(reply);
+}
+
+void run_op(const conformance_op& raw, const sdk::Reply& reply) {
+  const sdk::Op op(raw);
+  if (op.name() != "MaxPool" && op.name() != "AveragePool") sdk::refuse("this back end has no " + op.name());
+  run_pooling(op, reply);
+}
+
+}  // namespace
+}  // namespace conformance::cuda
+
+const conformance_backend* conformance_backend_entry() {
+  using namespace conformance;
+  return sdk::make_backend<cuda::report_devices, cuda::read_facts, cuda::run_op>();
+}

@@ -1,0 +1,118 @@
+#include "backends/cuda/nvml.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <fstream>
+
+#include "backends/cuda/driver.hpp"
+#include "backends/cuda/nvml_api.hpp"
+#include "backends/cuda/version_numbers.hpp"
+
+namespace conformance::cuda {
+namespace {
+
+using nvml::Result;
+
+std::pair<conformance_status, const char*> meaning_of(Result result) {
+  switch (result) {
+    case Result::not_supported:
+      return {CONFORMANCE_UNAVAILABLE, "NVML does not report this for this GPU"};
+    case Result::driver_not_loaded:
+    case Result::library_not_found:
+      return {CONFORMANCE_UNAVAILABLE, "NVML finds no kernel driver"};
+    case Result::gpu_not_found:
+      return {CONFORMANCE_UNAVAILABLE, "NVML finds no GPU"};
+    case Result::no_permission:
+      return {CONFORMANCE_ERROR, "NVML may not open the GPU's device files"};
+    case Result::not_found:
+      return {CONFORMANCE_ERROR, "NVML does not know this GPU"};
+    case Result::gpu_is_lost:
+      return {CONFORMANCE_ERROR, "a GPU has fallen off the bus"};
+    case Result::reset_required:
+      return {CONFORMANCE_ERROR, "a GPU needs a reset"};
+    case Result::operating_system:
+      return {CONFORMANCE_ERROR, "the operating system blocks access to the GPU"};
+    case Result::version_mismatch:
+      return {CONFORMANCE_ERROR, "NVML and the kernel driver are from different releases"};
+    default:
+      return {CONFORMANCE_ERROR, "NVML failed"};
+  }
+}
+
+class Nvml {
+ public:
+  Nvml() : library_({"libnvidia-ml.so.1"}) { call(nvml::init); }
+
+  template <class Function, class... Arguments>
+  void call(sdk::Symbol<Function> symbol, Arguments... arguments) const {
+    const Result result = library_(symbol, arguments...);
+    if (result == Result::success) return;
+    const auto [status, meaning] = meaning_of(result);
+    throw sdk::Stop(status, fmt::format("{} ({} gave {})", meaning, symbol.name, static_cast<int>(result)));
+  }
+
+  /// NVML's own numbering ignores CUDA_VISIBLE_DEVICES and CUDA_DEVICE_ORDER.
+  nvml::Device device(const std::string& uuid) const {
+    nvml::Device device = nullptr;
+    call(nvml::device_by_uuid, uuid.c_str(), &device);
+    return device;
+  }
+
+  /// The whole card, also for a MIG slice.
+  nvml::Device card(const std::string& uuid) const {
+    nvml::Device found = device(uuid);
+    if (uuid.starts_with("MIG-")) call(nvml::card_of_slice, found, &found);
+    return found;
+  }
+
+ private:
+  sdk::Library library_;
+};
+
+}  // namespace
+
+void fail_if_nvml_is_broken() {
+  try {
+    const Nvml nvml;
+  } catch (const sdk::Stop& stop) {
+    if (stop.status() == CONFORMANCE_ERROR) throw;
+  }
+}
+
+void report_kernel_driver(const sdk::Reply& reply) {
+  try {
+    std::array<char, nvml::driver_version_size + 1> version{};
+    Nvml().call(nvml::driver_version, version.data(), nvml::driver_version_size);
+    reply.fact("nvidia.driver.version", version.data());
+  } catch (const sdk::Stop&) {
+    // This is most wanted just when NVML does not match the kernel driver.
+    std::string line;
+    std::getline(std::ifstream("/proc/driver/nvidia/version"), line);
+    const std::string version = find_kernel_driver_version(line);
+    if (version.empty()) throw;
+    reply.fact("nvidia.driver.version", version);
+  }
+}
+
+void report_nvml_devices(const sdk::Reply& reply) {
+  const Nvml nvml;
+  const Driver driver;
+  const int count = driver.count_devices();
+  for (int index = 0; index < count; ++index) {
+    const std::string uuid = driver.uuid(driver.device(index));
+    reply.try_fact("device.nvml.name", index, [&] {
+      std::array<char, nvml::device_name_size + 1> name{};
+      nvml.call(nvml::device_name, nvml.device(uuid), name.data(), nvml::device_name_size);
+      return std::string(name.data());
+    });
+    reply.try_fact("device.nvml.compute_capability", index, [&] {
+      int major = 0;
+      int minor = 0;
+      nvml.call(nvml::compute_capability, nvml.card(uuid), &major, &minor);
+      return fmt::format("{}.{}", major, minor);
+    });
+  }
+}
+
+}  // namespace conformance::cuda

@@ -1,0 +1,68 @@
+#include "backends/sdk/library.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <link.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+#include "backends/sdk/module.hpp"
+
+namespace conformance::sdk {
+namespace {
+
+/// The loader would search every folder for one name before it tried the next, and so prefer a newer release that the
+/// user had put last.
+std::vector<std::string> in_search_order(std::vector<std::string> sonames) {
+  const char* variable = std::getenv("LD_LIBRARY_PATH");
+  const std::string search = variable != nullptr ? variable : "";
+  for (std::size_t start = 0; !search.empty() && start <= search.size();) {
+    const std::size_t end = std::min(search.find_first_of(":;", start), search.size());
+    const std::filesystem::path folder = search.substr(start, end - start);
+    const auto found = std::ranges::find_if(
+        sonames, [&](const std::string& name) { return access((folder / name).c_str(), F_OK) == 0; });
+    if (found != sonames.end()) {
+      std::rotate(sonames.begin(), found, found + 1);
+      break;
+    }
+    start = end + 1;
+  }
+  return sonames;
+}
+
+}  // namespace
+
+Library::Library(const std::vector<std::string>& sonames) {
+  std::string tried;
+  for (const std::string& soname : in_search_order(sonames)) {
+    // By name, not by path: a library opened by path may take its parts from another release.
+    handle_ = dlopen(soname.c_str(), RTLD_LAZY | RTLD_LOCAL);
+    if (handle_ != nullptr) return;
+    const std::string why = dlerror();
+    if (!why.starts_with(soname + ": cannot open shared object file"))
+      fail(fmt::format("{} does not load: {}", soname, why));
+    tried += (tried.empty() ? "" : " or ") + soname;
+  }
+  unavailable(fmt::format("no {} is on the library path", tried));
+}
+
+std::string Library::path() const {
+  const link_map* map = nullptr;
+  if (dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&map)) != 0) fail(dlerror());
+  return std::filesystem::absolute(map->l_name).lexically_normal();
+}
+
+void* Library::find(const char* name) const noexcept {
+  return dlsym(handle_, name);
+}
+
+void* Library::address_of(const char* name) const {
+  void* address = find(name);
+  if (address == nullptr) fail(fmt::format("{} has no function {}", path(), name));
+  return address;
+}
+
+}  // namespace conformance::sdk

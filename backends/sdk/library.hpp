@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace conformance::sdk {
+
+/// A function's name, with its type.
+template <class Function>
+struct Symbol {
+  const char* name;
+};
+
+/// The symbol that a vendor's header declares, after the header's own macros have renamed it, as to `cuMemAlloc_v2`.
+#define CONFORMANCE_SYMBOL(function) CONFORMANCE_SYMBOL_AS_NAMED(function)
+#define CONFORMANCE_SYMBOL_AS_NAMED(function) (::conformance::sdk::Symbol<decltype(function)>{#function})
+
+/// A vendor's library, opened at run time as an application would find it. It is never closed.
+class Library {
+ public:
+  /// The first folder of the search with any of `sonames` wins; within one folder, the first name does.
+  /// Stops as unavailable where there is none, and as an error where it is there and does not load.
+  explicit Library(const std::vector<std::string>& sonames);
+
+  /// The file that was loaded.
+  std::string path() const;
+  bool has(const char* name) const { return find(name) != nullptr; }
+
+  /// Stops as an error where the library lacks the function.
+  template <class Function, class... Arguments>
+  auto operator()(Symbol<Function> symbol, Arguments... arguments) const {
+    return reinterpret_cast<Function*>(address_of(symbol.name))(arguments...);
+  }
+
+  /// For a destructor, which can do nothing about a failure.
+  template <class Function, class Resource>
+  void release(Symbol<Function> symbol, Resource resource) const noexcept {
+    if (void* address = find(symbol.name)) reinterpret_cast<Function*>(address)(resource);
+  }
+
+ private:
+  void* find(const char* name) const noexcept;
+  void* address_of(const char* name) const;
+
+  void* handle_ = nullptr;
+};
+
+}  // namespace conformance::sdk

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "backends/sdk/module.hpp"
+
+namespace conformance::sdk {
+
+using Integers = std::vector<std::int64_t>;
+
+Integers shape_of(const conformance_tensor& tensor);
+std::string name_of(conformance_dtype dtype);
+/// As `[2, 3]`.
+std::string list_of(const Integers& values);
+
+/// A view of an op, through its resolved attributes.
+class Op {
+ public:
+  explicit Op(const conformance_op& op) : op_(op) {}
+
+  const conformance_op& raw() const { return op_; }
+  std::string name() const { return op_.name; }
+  conformance_dtype dtype() const { return output().dtype; }
+  std::span<const conformance_tensor> inputs() const { return {op_.inputs, op_.input_count}; }
+  const conformance_tensor& input(std::size_t index = 0) const { return inputs()[index]; }
+  const conformance_tensor& output() const { return op_.outputs[0]; }
+
+  Integers integers(std::string_view attribute) const;
+  std::int64_t integer(std::string_view attribute) const { return integers(attribute).at(0); }
+
+  /// Refuses with the attribute, its value and the reason.
+  [[noreturn]] void refuse_attribute(std::string_view attribute, std::string_view reason) const;
+
+ private:
+  const conformance_attribute& find(std::string_view attribute) const;
+
+  const conformance_op& op_;
+};
+
+/// An op's sliding window, with one entry in each list for each spatial axis.
+struct Window {
+  explicit Window(const Op& op);
+
+  Integers input;
+  Integers output;
+  Integers kernel;
+  Integers strides;
+  Integers dilations;
+  Integers pads_begin;
+  Integers pads_end;
+
+  std::size_t rank() const { return kernel.size(); }
+  /// How far the last window reaches past the input. Under ceil_mode that may be more than the end's pad.
+  std::int64_t overhang(std::size_t axis) const;
+  bool overhangs_pads() const;
+};
+
+}  // namespace conformance::sdk

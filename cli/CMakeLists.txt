@@ -1,0 +1,10 @@
+add_executable(conformance-worker worker/main.cpp "${PROJECT_SOURCE_DIR}/harness/base/fd.cpp")
+conformance_link_standalone(conformance-worker)
+set_target_properties(conformance-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CONFORMANCE_PRIVATE_DIR}")
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(conformance ${sources})
+target_link_libraries(conformance PRIVATE suites reports CLI11::CLI11)
+target_compile_definitions(conformance PRIVATE CONFORMANCE_RELEASE="${PROJECT_VERSION}")
+set_target_properties(conformance PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+add_dependencies(conformance conformance-worker backends)

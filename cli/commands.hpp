@@ -1,0 +1,12 @@
+// Each command gives the program's exit code, or throws UsageError or HarnessError.
+#pragma once
+
+#include "cli/options.hpp"
+
+namespace conformance {
+
+int run_command(const Options& options);
+int list_command(const Options& options);
+int facts_command(const Options& options);
+
+}  // namespace conformance

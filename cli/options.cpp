@@ -1,0 +1,164 @@
+// The only file that includes CLI11.
+#include "cli/options.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <cmath>
+
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "harness/base/errors.hpp"
+
+namespace conformance {
+namespace {
+
+constexpr const char* main_examples = R"(
+Examples:
+  conformance run specs/                  Run every spec; skip what needs a GPU if there is none
+  conformance run specs/ --require cuda   The same, but fail if CUDA does not work
+  conformance list specs/ --tag ops       Print the ids that a run would give
+  conformance facts                       Show this machine's libraries and devices
+
+Exit codes:
+  0 nothing failed    1 a case failed or had an error    2 bad usage or an invalid spec
+  3 the harness could not do its job                     130, 143 interrupted)";
+
+constexpr const char* run_examples = R"(
+Examples:
+  conformance run specs/ --require cuda --out results
+  conformance run specs/ops --backend cuda --device 3
+  conformance run specs/ --filter 'f16' --exclude-tag env -j 4)";
+
+/// An option whose every value goes to `take` as text. CLI11's own conversions would read 010 as 8.
+CLI::Option* add_option(CLI::App& command, const std::string& name, const std::string& value, const std::string& help,
+                        const std::function<void(const std::string&)>& take) {
+  return command.add_option(name, help)->type_name(value)->expected(1)->allow_extra_args(false)->take_all()->each(take);
+}
+
+void add_list(CLI::App& command, const std::string& name, const std::string& value, const std::string& help,
+              Strings& list) {
+  add_option(command, name, value, help + "; may repeat", [&list](const std::string& text) { list.push_back(text); });
+}
+
+template <class Value>
+Value checked(const std::optional<Value>& value, std::string_view option, std::string_view wanted,
+              const std::string& text) {
+  if (!value) throw UsageError(fmt::format("{} takes {}, not '{}'", option, wanted, text));
+  return *value;
+}
+
+std::uint64_t whole_number(std::string_view option, const std::string& text, std::uint64_t least, std::uint64_t most) {
+  auto number = text.find_first_not_of("0123456789") == std::string::npos ? parse_quantity(text) : std::nullopt;
+  if (number < least || number > most) number.reset();
+  return static_cast<std::uint64_t>(
+      checked(number, option, fmt::format("a whole number from {} to {}", least, most), text));
+}
+
+void add_selecting(CLI::App& command, Options& options) {
+  command
+      .add_option_function<Strings>(
+          "PATH", [&](const Strings& paths) { options.paths.assign(paths.begin(), paths.end()); },
+          "Spec files, and folders to search for them")
+      ->type_name("")
+      ->required();
+  add_list(command, "--backend", "NAME", "Leave out the cases of other back ends", options.backends);
+  add_option(command, "--device", "N", "Leave out the cases of other devices; may repeat",
+             [&](const std::string& text) {
+               options.devices.push_back(static_cast<int>(whole_number("--device", text, 0, 65535)));
+             });
+  add_list(command, "--tag", "TAG", "Only the cases with this tag", options.tags);
+  add_list(command, "--exclude-tag", "TAG", "Leave out the cases with this tag", options.excluded_tags);
+  add_list(command, "--filter", "REGEX", "Only the cases in whose id this is found", options.filters);
+  add_list(command, "--case", "ID", "Only the case with this id", options.ids);
+  add_option(command, "--max-tensor-memory", "SIZE", "The most that one case's tensors may take (default 8GiB)",
+             [&](const std::string& text) {
+               auto size = parse_quantity(text);
+               if (size < 1 || size > 0x1p46L) size.reset();
+               options.tensor_bytes = static_cast<std::uint64_t>(
+                   checked(size, "--max-tensor-memory", "a size up to 64TiB, such as 16GiB", text));
+             });
+}
+
+void add_running(CLI::App& command, Options& options) {
+  add_option(command, "-j,--jobs", "N", "How many processes run at once (default: the usable cores)",
+             [&](const std::string& text) { options.jobs = whole_number("-j", text, 1, 1000); });
+  add_option(command, "--timeout", "TIME", "For a case with no timeout of its own, and for a probe (default 60s)",
+             [&](const std::string& text) {
+               options.timeout = checked(parse_duration(text), "--timeout", "a time such as 500ms, 30s or 5m", text);
+             });
+}
+
+void add_judging_and_writing(CLI::App& command, Options& options) {
+  add_list(command, "--require", "BACKEND", "Fail, rather than skip, if this back end is absent", options.required);
+  add_option(command, "--seed", "N", "For the random inputs (default 0)",
+             [&](const std::string& text) { options.seed = whole_number("--seed", text, 0, UINT64_MAX); });
+  add_option(command, "--out", "DIR", "Where the reports go (default conformance-results)",
+             [&](const std::string& text) {
+               options.out = checked(text.empty() ? std::nullopt : std::optional(text), "--out", "a folder", text);
+             });
+  add_option(command, "--label", "NAME", "What the reports call this machine (default: its host name)",
+             [&](const std::string& text) { options.label = text; });
+}
+
+CLI::App& add_command(CLI::App& app, Options& options, const char* name, const char* help,
+                      int (*command)(const Options&)) {
+  return *app.add_subcommand(name, help)->callback([&options, command] { options.command = command; });
+}
+
+/// CLI11 names the words that it did not expect, but makes no guess.
+std::string guess_for_unknown_word(CLI::App& app) {
+  CLI::App* command = &app;
+  while (!command->get_subcommands().empty()) command = command->get_subcommands().front();
+  Strings known;
+  for (const CLI::App* below : command->get_subcommands([](CLI::App*) { return true; }))
+    known.push_back(below->get_name());
+  for (const CLI::Option* option : command->get_options()) known.push_back(option->get_name());
+  for (const std::string& word : app.remaining(true)) {
+    if (const auto guess = closest_spelling(word.substr(0, word.find('=')), known))
+      return fmt::format("; did you mean '{}'?", *guess);
+  }
+  return "; see --help";
+}
+
+}  // namespace
+
+Options parse_command_line(int argc, char** argv) {
+  Options options;
+  CLI::App app("Holds a machine's accelerator stack to YAML specs, each case in a process of its own.", "conformance");
+  app.set_version_flag("--version", "conformance " CONFORMANCE_RELEASE);
+  app.require_subcommand(0, 1);
+
+  CLI::App& run = add_command(app, options, "run", "Run specs, and write junit.xml and results.jsonl", run_command);
+  add_selecting(run, options);
+  add_judging_and_writing(run, options);
+  add_running(run, options);
+  run.footer(run_examples);
+
+  CLI::App& list = add_command(app, options, "list", "Print the ids that `run` would give, one a line", list_command);
+  add_selecting(list, options);
+  add_running(list, options);
+  list.footer("\nExample:\n  conformance list specs/ --backend cuda");
+
+  CLI::App& facts =
+      add_command(app, options, "facts", "Print this machine's facts, and each back end's state", facts_command);
+  facts.add_flag("--json", options.json, "As one JSON object");
+  add_running(facts, options);
+  facts.footer("\nExample:\n  conformance facts --json > node.json");
+  app.footer(main_examples);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text);
+    print(text.str());
+    return {};
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what() + guess_for_unknown_word(app));
+  }
+  if (options.command == nullptr) throw UsageError("a command is needed\n\n" + app.help());
+  return options;
+}
+
+}  // namespace conformance

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/base/files.hpp"
+#include "harness/base/numbers.hpp"
+#include "harness/base/text.hpp"
+
+namespace conformance {
+
+enum class ExitCode : std::uint8_t { ok = 0, failed = 1, usage = 2, harness = 3 };
+
+/// The command line, with each value checked as far as it can be by itself.
+struct Options {
+  /// Gives the exit code.
+  int (*command)(const Options&) = nullptr;
+  std::vector<Path> paths;
+
+  Strings backends;
+  std::vector<int> devices;
+  Strings tags;
+  Strings excluded_tags;
+  Strings filters;
+  Strings ids;
+
+  Strings required;
+  std::uint64_t seed = 0;
+  std::optional<std::size_t> jobs;
+  std::optional<Duration> timeout;
+  std::optional<std::uint64_t> tensor_bytes;
+
+  Path out = "conformance-results";
+  std::string label;
+  bool json = false;
+};
+
+/// Gives no command where it has printed the help or the version. Throws UsageError.
+Options parse_command_line(int argc, char** argv);
+
+}  // namespace conformance

@@ -1,0 +1,84 @@
+#include "cli/wiring.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "harness/facts/host.hpp"
+#include "harness/plan/loader.hpp"
+#include "harness/spec/discovery.hpp"
+#include "suites/check/check.hpp"
+#include "suites/command/command.hpp"
+#include "suites/op/op.hpp"
+
+namespace conformance {
+namespace {
+
+constexpr std::uint64_t default_tensor_bytes = 8ULL << 30U;
+constexpr Duration default_timeout = std::chrono::seconds(60);
+
+/// Relative to the program, so that an installation can be moved.
+Path private_folder() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib" / "conformance";
+}
+
+/// Cases start in their spec's folder, where a relative entry would lead to other libraries than it does here.
+Environment run_environment() {
+  Environment environment = Environment::current();
+  const std::string search = environment.get("LD_LIBRARY_PATH").value_or("");
+  if (search.empty()) return environment;
+  Strings folders;
+  for (const std::string_view entry : split(search, ':')) {
+    folders.push_back(entry.starts_with('$') ? Path(entry) : std::filesystem::absolute(entry.empty() ? "." : entry));
+  }
+  environment.set("LD_LIBRARY_PATH", join(folders, ":"));
+  return environment;
+}
+
+std::set<std::string> backend_names(const Strings& written, const Registry& registry) {
+  std::set<std::string> names;
+  for (const std::string& name : written) names.insert(registry.backend(name).name);
+  return names;
+}
+
+Setup make_setup(const Options& options) {
+  const Path worker = private_folder() / "conformance-worker";
+  if (access(worker.c_str(), X_OK) != 0) throw_errno("run " + worker.string());
+  Setup setup{.registry = Registry::load(private_folder() / "backends"),
+              .worker = Worker(worker),
+              .environment = run_environment()};
+  setup.required = backend_names(options.required, setup.registry);
+  setup.kinds.push_back(make_check_kind());
+  setup.kinds.push_back(make_command_kind());
+  setup.kinds.push_back(make_op_kind(
+      {options.tensor_bytes.value_or(default_tensor_bytes), setup.registry.backend_names()}, options.seed));
+  return setup;
+}
+
+Selection make_selection(const Options& options, const Registry& registry) {
+  return {.backends = backend_names(options.backends, registry),
+          .devices = {options.devices.begin(), options.devices.end()},
+          .tags = {options.tags.begin(), options.tags.end()},
+          .excluded_tags = {options.excluded_tags.begin(), options.excluded_tags.end()},
+          .filters = std::vector<Regex>(options.filters.begin(), options.filters.end()),
+          .ids = {options.ids.begin(), options.ids.end()}};
+}
+
+}  // namespace
+
+Harness::Harness(const Options& options)
+    : setup(make_setup(options)),
+      engine(setup, options.jobs.value_or(usable_cores()), options.timeout.value_or(default_timeout)) {}
+
+Plan Harness::plan(const Options& options) {
+  const Selection selection = make_selection(options, setup.registry);
+  cases = load_specs(setup, find_spec_files(options.paths));
+  return engine.plan(cases, selection);
+}
+
+std::optional<int> Harness::interrupted_exit_code() {
+  constexpr int shell_signal_base = 128;
+  const std::optional<int> signal = engine.interruption();
+  return signal ? std::optional(shell_signal_base + *signal) : std::nullopt;
+}
+
+}  // namespace conformance

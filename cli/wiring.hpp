@@ -1,0 +1,23 @@
+// The one place that knows the kinds of case by name, and where the installation's parts lie.
+#pragma once
+
+#include "cli/options.hpp"
+#include "harness/run/engine.hpp"
+
+namespace conformance {
+
+/// The harness as the options ask for it, with its supervisors running.
+struct Harness {
+  explicit Harness(const Options& options);
+
+  /// Reads the specs, probes the back ends that they need, and selects. Valid for as long as this lives.
+  Plan plan(const Options& options);
+  /// The exit code of an interrupted program, if this one was.
+  std::optional<int> interrupted_exit_code();
+
+  Setup setup;
+  Engine engine;
+  std::deque<DeclaredCase> cases;
+};
+
+}  // namespace conformance

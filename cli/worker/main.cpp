@@ -1,0 +1,124 @@
+// conformance-worker: loads one back end's module, makes one call, writes the answer and goes.
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "harness/backend/protocol.hpp"
+#include "harness/base/fd.hpp"
+#include "harness/base/wire.hpp"
+
+namespace conformance {
+namespace {
+
+std::string text_of(const char* text) {
+  return text != nullptr ? text : "";
+}
+
+WorkerAnswer& answer_in(void* context) {
+  return *static_cast<WorkerAnswer*>(context);
+}
+
+conformance_reply reply_into(WorkerAnswer& answer) {
+  return {.context = &answer,
+          .fact =
+              [](void* context, int32_t device, const char* name, const char* value) {
+                answer_in(context).facts.push_back({device, text_of(name), CONFORMANCE_OK, text_of(value)});
+              },
+          .no_fact =
+              [](void* context, int32_t device, const char* name, conformance_status status, const char* reason) {
+                answer_in(context).facts.push_back({device, text_of(name), status, text_of(reason)});
+              },
+          .reason = [](void* context, const char* text) { answer_in(context).reason = text_of(text); },
+          .note = [](void* context, const char* text) { answer_in(context).notes.push_back(text_of(text)); },
+          .output_shape =
+              [](void* context, size_t output, size_t rank, const int64_t* shape) {
+                answer_in(context).output_shapes[output].assign(shape, shape + rank);
+              }};
+}
+
+std::vector<conformance_attribute> view_of(const std::vector<Attribute>& attributes) {
+  std::vector<conformance_attribute> views;
+  views.reserve(attributes.size());
+  for (const Attribute& one : attributes) {
+    views.push_back({one.name.c_str(), one.type, one.ints.size(), one.ints.data(), one.real, one.text.c_str()});
+  }
+  return views;
+}
+
+std::vector<conformance_tensor> view_of(const std::vector<TensorPlace>& places, const SharedMapping& memory) {
+  std::vector<conformance_tensor> views;
+  views.reserve(places.size());
+  for (const TensorPlace& one : places) {
+    views.push_back({one.dtype, one.shape.size(), one.shape.data(), memory.bytes().data() + one.offset, one.bytes});
+  }
+  return views;
+}
+
+conformance_status run_op(const conformance_backend& backend, const OpRequest& request,
+                          const conformance_reply& reply) {
+  const SharedMapping memory(worker_tensors_fd);
+  const auto written = view_of(request.written);
+  const auto resolved = view_of(request.resolved);
+  const auto options = view_of(request.options);
+  const auto inputs = view_of(request.inputs, memory);
+  const auto outputs = view_of(request.outputs, memory);
+  const conformance_op op{.device_index = request.device_index,
+                          .device_uuid = request.device_uuid.c_str(),
+                          .name = request.name.c_str(),
+                          .opset = request.opset,
+                          .written = {written.size(), written.data()},
+                          .resolved = {resolved.size(), resolved.data()},
+                          .options = {options.size(), options.data()},
+                          .allow_tf32 = request.allow_tf32 ? 1 : 0,
+                          .input_count = inputs.size(),
+                          .inputs = inputs.data(),
+                          .output_count = outputs.size(),
+                          .outputs = outputs.data(),
+                          .guard_bytes = request.guard_bytes};
+  return backend.run_op(&op, &reply);
+}
+
+WorkerAnswer serve(const WorkerRequest& request) {
+  void* module = dlopen(request.module.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (module == nullptr) {
+    const std::string why = text_of(dlerror());
+    const bool lacks_library = why.find("cannot open shared object file") != std::string::npos;
+    return {lacks_library ? CONFORMANCE_UNAVAILABLE : CONFORMANCE_ERROR, "its module does not load: " + why};
+  }
+  const auto entry = reinterpret_cast<decltype(&conformance_backend_entry)>(dlsym(module, "conformance_backend_entry"));
+  const conformance_backend* backend = entry != nullptr ? entry() : nullptr;
+  if (backend == nullptr || backend->version != CONFORMANCE_BACKEND_VERSION) {
+    return {CONFORMANCE_ERROR,
+            request.module + " is not a back end of version " + std::to_string(CONFORMANCE_BACKEND_VERSION)};
+  }
+  WorkerAnswer answer;
+  const conformance_reply reply = reply_into(answer);
+  if (request.group.empty()) {
+    answer.status = run_op(*backend, request.op, reply);
+  } else {
+    answer.status =
+        request.group == probe_group ? backend->probe(&reply) : backend->read_facts(request.group.c_str(), &reply);
+  }
+  if (answer.status != CONFORMANCE_OK && answer.reason.empty()) answer.reason = "the back end gave no reason";
+  return answer;
+}
+
+}  // namespace
+}  // namespace conformance
+
+int main() {
+  using namespace conformance;
+  try {
+    if (fcntl(worker_answer_fd, F_SETFD, FD_CLOEXEC) != 0) throw UsageError("only `conformance` starts this program");
+    const WorkerAnswer answer = serve(wire::decode<WorkerRequest>(read_memory_file(worker_request_fd)));
+    if (!write_all(worker_answer_fd, wire::encode(answer))) throw_errno("write the answer");
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "conformance-worker: %s\n", error.what());
+    return 1;
+  }
+  // The vendors' exit handlers are slow at best, and have nothing left to tell.
+  std::fflush(nullptr);
+  _exit(0);
+}

@@ -1,0 +1,53 @@
+# What every target of the project is compiled with. Contraction is off so that inputs and references come out the
+# same on every processor.
+add_library(conformance_options INTERFACE)
+target_include_directories(conformance_options INTERFACE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
+target_compile_options(conformance_options INTERFACE
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers -ffp-contract=off
+  # GCC 12 sees overlapping copies in std::string's operator+ that are not there (its bug 105329).
+  $<$<AND:$<CXX_COMPILER_ID:GNU>,$<VERSION_LESS:$<CXX_COMPILER_VERSION>,13>>:-Wno-restrict>
+  $<$<BOOL:${CONFORMANCE_WERROR}>:-Werror>)
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+# A static library of the main program, whose sources share one precompiled set of standard headers.
+function(conformance_add_library name)
+  add_library(${name} STATIC ${ARGN})
+  target_link_libraries(${name} PUBLIC conformance_options fmt::fmt)
+  target_precompile_headers(${name} PRIVATE
+    <algorithm> <chrono> <cmath> <filesystem> <functional> <map> <memory> <optional> <set> <span> <string> <vector>
+    <fmt/core.h>)
+endfunction()
+
+# For the worker and the modules. A vendor's library may bring a newer libstdc++ than the system's, which cannot load
+# once the system's has, so these must not need the system's.
+function(conformance_link_standalone name)
+  target_link_libraries(${name} PRIVATE conformance_options ${CMAKE_DL_LIBS})
+  target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed LINKER:--gc-sections)
+endfunction()
+
+# conformance_add_backend(NAME [NEEDS target] [FOLDER dir] SOURCES file...)
+# Places this folder's backend.yaml, and builds the module beside it unless the NEEDS target is missing.
+function(conformance_add_backend name)
+  cmake_parse_arguments(arg "" "NEEDS;FOLDER" "SOURCES" ${ARGN})
+  if(NOT arg_FOLDER)
+    set(arg_FOLDER "${CONFORMANCE_PRIVATE_DIR}/backends")
+    set(is_built_in TRUE)
+  endif()
+  configure_file(backend.yaml "${arg_FOLDER}/${name}/backend.yaml" COPYONLY)
+  if(arg_NEEDS AND NOT TARGET ${arg_NEEDS})
+    file(REMOVE "${arg_FOLDER}/${name}/module.so")
+    return()
+  endif()
+  set(target backend_${name})
+  set(exports "${PROJECT_SOURCE_DIR}/cmake/backend.exports")
+  add_library(${target} MODULE ${arg_SOURCES})
+  conformance_link_standalone(${target})
+  target_link_libraries(${target} PRIVATE backend_sdk ${arg_NEEDS})
+  # Hidden visibility alone would still export the static libstdc++, and mix it with a vendor's.
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}" LINKER:--no-undefined)
+  set_target_properties(${target} PROPERTIES
+    PREFIX "" OUTPUT_NAME module LIBRARY_OUTPUT_DIRECTORY "${arg_FOLDER}/${name}" LINK_DEPENDS "${exports}")
+  if(is_built_in)
+    add_dependencies(backends ${target})
+  endif()
+endfunction()

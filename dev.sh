@@ -1,0 +1,81 @@
+#!/usr/bin/env bash
+# Builds, runs, tests and lints the project, first installing what is missing on Debian or Ubuntu.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")"
+# shellcheck source=scripts/dependencies.sh
+source scripts/dependencies.sh
+
+usage() {
+  cat <<'TEXT'
+Usage: ./dev.sh COMMAND
+  build              Build build/bin/conformance
+  run [OPTION...]    Build, then `conformance run specs/` with these options
+  test [OPTION...]   Build, then run the tests; the options go to ctest
+  lint               Check with clang-format, clang-tidy and shellcheck
+  format             Rewrite the sources as clang-format wants them
+TEXT
+}
+
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+# configure PRESET FOLDER [OPTION...]
+configure() {
+  local preset=$1 folder=$2
+  shift 2
+  if [[ -n ${CONFORMANCE_WERROR:-} ]]; then set -- "$@" "-DCONFORMANCE_WERROR=$CONFORMANCE_WERROR"; fi
+  # A folder that plain CMake has configured keeps its generator.
+  if [[ -f $folder/CMakeCache.txt ]]; then
+    cmake -S . -B "$folder" "$@"
+  else
+    cmake --preset "$preset" "$@"
+  fi
+}
+
+build() {
+  install_build_dependencies
+  if [[ -f build/CMakeCache.txt ]]; then configure default build; else configure default build -DBUILD_TESTING=OFF; fi
+  cmake --build build --parallel "$jobs" --target conformance
+}
+
+run_tests() {
+  install_test_dependencies
+  configure default build -DBUILD_TESTING=ON "-DCONFORMANCE_CACHE_DIR=$cache"
+  cmake --build build --parallel "$jobs"
+  ctest --test-dir build --parallel "$jobs" --output-on-failure --no-tests=error "$@"
+}
+
+sources() {
+  find backends cli harness include reports suites tests -type f \( -name '*.[ch]pp' -o -name '*.[ch]' \) -print0
+}
+
+lint() {
+  install_lint_dependencies
+  shellcheck -x dev.sh .ci/run scripts/*.sh
+  sources | xargs -0 "$(llvm_tool clang-format)" --dry-run --Werror
+  configure lint build/lint "-DCONFORMANCE_CACHE_DIR=$cache" >/dev/null
+  # Only what this machine can compile: a back end whose headers are missing has no compile command.
+  sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build/lint/compile_commands.json | sort -u |
+    xargs -d '\n' -n 1 -P "$jobs" "$(llvm_tool clang-tidy)" -p build/lint --quiet
+  echo "lint: no findings"
+}
+
+command=${1:-}
+shift || true
+case $command in
+  build) build ;;
+  run)
+    build
+    exec build/bin/conformance run specs/ "$@"
+    ;;
+  test) run_tests "$@" ;;
+  lint) lint ;;
+  format)
+    install_lint_dependencies
+    sources | xargs -0 "$(llvm_tool clang-format)" -i
+    ;;
+  -h | --help | help) usage ;;
+  *)
+    usage >&2
+    exit 2
+    ;;
+esac

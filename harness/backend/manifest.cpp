@@ -1,0 +1,82 @@
+#include "harness/backend/manifest.hpp"
+
+#include <algorithm>
+
+#include "harness/base/unicode.hpp"
+#include "harness/spec/diagnostic.hpp"
+#include "harness/spec/yaml.hpp"
+
+namespace conformance {
+namespace {
+
+Strings read_texts(const Node& node, std::string_view what, Reader& reader) {
+  Strings texts;
+  for (const Node& item : reader.one_or_many(node, what)) texts.push_back(reader.filled_text(item, what).value_or(""));
+  return texts;
+}
+
+std::string required_text(const Node& map, const char* key, Reader& reader) {
+  return reader.filled_text(reader.required(map, key, "this map"), key).value_or("");
+}
+
+HardwareSigns read_hardware(const Node& node, Reader& reader) {
+  if (!reader.is_map_of(node, "hardware", {"device_files", "host_files", "pci_vendor", "pci_classes"})) return {};
+  return {read_texts(node["device_files"], "device_files", reader),
+          read_texts(node["host_files"], "host_files", reader),
+          reader.filled_text(node["pci_vendor"], "pci_vendor").value_or(""),
+          read_texts(node["pci_classes"], "pci_classes", reader)};
+}
+
+std::optional<Visibility> read_visibility(const Node& node, Reader& reader) {
+  if (!reader.is_map_of(node, "visibility", {"variable", "takes", "names_a_device"})) return std::nullopt;
+  return Visibility{required_text(node, "variable", reader),
+                    reader.choice(node["takes"], "takes", {"index", "uuid"}) == "uuid",
+                    reader.filled_text(node["names_a_device"], "names_a_device").value_or("^[0-9]")};
+}
+
+FactInfo read_fact(const Entry& entry, Reader& reader) {
+  static const Strings types{"text", "version", "number", "size", "flag"};  // In FactType's order.
+  FactInfo fact{.name = entry.key.text()};
+  Node type = entry.value;
+  if (entry.value.is_map() && reader.is_map_of(entry.value, "a fact", {"type", "parts"})) {
+    type = reader.required(entry.value, "type", "a fact");
+    if (const auto parts = reader.integer(entry.value["parts"], "parts", 1)) {
+      fact.version_parts = static_cast<std::size_t>(*parts);
+    }
+  }
+  if (const auto name = reader.choice(type, "type", types)) {
+    fact.type = static_cast<FactType>(std::ranges::find(types, *name) - types.begin());
+  }
+  return fact;
+}
+
+Manifest read_root(const Node& root, const Path& folder, Reader& reader) {
+  if (!reader.is_map_of(root, "a manifest", {"name", "module", "if_not_built", "hardware", "visibility", "facts"})) {
+    return {};
+  }
+  Manifest manifest{lower_case(required_text(root, "name", reader)), folder / required_text(root, "module", reader),
+                    reader.filled_text(root["if_not_built"], "if_not_built").value_or(""),
+                    read_hardware(root["hardware"], reader), read_visibility(root["visibility"], reader)};
+  reader.is_map(root["facts"], "facts");
+  for (const auto& [group, facts] : root["facts"].entries()) {
+    reader.is_map(facts, "a group of facts");
+    for (const Entry& entry : facts.entries()) {
+      FactInfo& fact = manifest.facts.emplace_back(read_fact(entry, reader));
+      fact.backend = manifest.name;
+      fact.group = group.text();
+    }
+  }
+  return manifest;
+}
+
+}  // namespace
+
+Manifest read_manifest(const Path& file) {
+  const std::string text = normalise_text(read_file(file, largest_spec_bytes));
+  Reader reader;
+  Manifest manifest = read_root(parse_yaml(text, reader), std::filesystem::absolute(file).parent_path(), reader);
+  if (const auto problems = reader.problems(); !problems.empty()) throw SpecError(diagnose(file, text, problems));
+  return manifest;
+}
+
+}  // namespace conformance

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/base/files.hpp"
+#include "harness/facts/fact.hpp"
+
+namespace conformance {
+
+/// How to tell, with no driver's help, that a back end's hardware is present.
+struct HardwareSigns {
+  Strings device_files;  ///< Globs.
+  /// These two show the host's hardware even to a container that was given none of it.
+  Strings host_files;
+  std::string pci_vendor;
+  Strings pci_classes;  ///< Prefixes.
+};
+
+/// The environment variable that chooses the devices a process sees.
+struct Visibility {
+  std::string variable;
+  bool takes_uuid = false;
+  /// Matches the values that name a device. Any other hides them all on purpose.
+  std::string names_a_device;
+};
+
+/// A back end's `backend.yaml`. It is installed even where the module could not be built, so specs are valid anywhere.
+struct Manifest {
+  std::string name;
+  Path module;
+  std::string if_not_built;  ///< What to install.
+  HardwareSigns hardware;
+  std::optional<Visibility> visibility;
+  std::vector<FactInfo> facts;
+};
+
+/// Throws SpecError.
+Manifest read_manifest(const Path& file);
+
+}  // namespace conformance

@@ -1,0 +1,93 @@
+#include "harness/backend/registry.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/backend/protocol.hpp"
+#include "harness/base/errors.hpp"
+
+namespace conformance {
+namespace {
+
+/// These may be named for any back end. Each manifest lists those that its own back end knows.
+std::vector<FactInfo> common_facts() {
+  return {{"host.name"},
+          {"host.os"},
+          {"host.arch"},
+          {"device.count", FactType::number},
+          {"device.index", FactType::number},
+          {"device.name"},
+          {"device.kind"},
+          {"device.uuid"},
+          {"device.memory", FactType::size},
+          {"device.compute_units", FactType::number},
+          {"device.compute_capability", FactType::version}};
+}
+
+const FactInfo* find_named(const std::vector<FactInfo>& facts, std::string_view name) {
+  const auto found = std::ranges::find(facts, name, &FactInfo::name);
+  return found == facts.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+Registry::Registry(std::vector<Manifest> backends) : backends_(std::move(backends)), facts_(common_facts()) {
+  for (Manifest& manifest : backends_) {
+    for (const char* name : {"device.count", "device.index"}) {
+      manifest.facts.push_back(
+          {.name = name, .type = FactType::number, .backend = manifest.name, .group = probe_group});
+    }
+    for (const FactInfo& fact : manifest.facts) {
+      if (find_fact(fact.name) == nullptr) facts_.push_back(fact);
+    }
+  }
+}
+
+Registry Registry::load(const Path& folder) {
+  std::vector<Manifest> backends;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    if (const Path file = entry.path() / "backend.yaml"; std::filesystem::exists(file)) {
+      backends.push_back(read_manifest(file));
+    }
+  }
+  if (backends.empty())
+    throw HarnessError(fmt::format("the installation is incomplete: no back end in {}", folder.string()));
+  std::ranges::sort(backends, {}, &Manifest::name);
+  return Registry(std::move(backends));
+}
+
+Strings Registry::backend_names() const {
+  Strings names;
+  for (const Manifest& manifest : backends_) names.push_back(manifest.name);
+  return names;
+}
+
+const Manifest* Registry::find_backend(std::string_view name) const {
+  const auto found = std::ranges::find(backends_, lower_case(trim(name)), &Manifest::name);
+  return found == backends_.end() ? nullptr : &*found;
+}
+
+const Manifest& Registry::backend(std::string_view name) const {
+  if (const Manifest* manifest = find_backend(name)) return *manifest;
+  throw UsageError(fmt::format("unknown back end '{}'{}", name, spelling_hint(name, backend_names())));
+}
+
+Strings Registry::fact_names() const {
+  Strings names;
+  for (const FactInfo& fact : facts_) names.push_back(fact.name);
+  return names;
+}
+
+const FactInfo* Registry::find_fact(std::string_view name) const {
+  return find_named(facts_, name);
+}
+
+std::optional<FactInfo> Registry::source_of(std::string_view name, const std::string& backend) const {
+  const FactInfo* fact = is_device_fact(name) ? find_named(this->backend(backend).facts, name) : find_fact(name);
+  if (fact == nullptr || fact->backend.empty()) return std::nullopt;
+  return *fact;
+}
+
+}  // namespace conformance

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "harness/backend/manifest.hpp"
+
+namespace conformance {
+
+/// The installed back ends, and every fact that a spec may name.
+class Registry {
+ public:
+  explicit Registry(std::vector<Manifest> backends);
+  /// Reads each `*/backend.yaml` of `folder`.
+  static Registry load(const Path& folder);
+
+  const std::vector<Manifest>& backends() const { return backends_; }
+  Strings backend_names() const;
+  /// In any letter case; null for an unknown name.
+  const Manifest* find_backend(std::string_view name) const;
+  /// Throws UsageError for an unknown name.
+  const Manifest& backend(std::string_view name) const;
+
+  Strings fact_names() const;
+  /// Null for a fact that nothing declares.
+  const FactInfo* find_fact(std::string_view name) const;
+  /// Where a case on `backend` gets the fact: its own back end's for `device.*`, and the declaring one's for the rest.
+  /// Gives nothing for a host fact, and for a device fact that this back end does not have.
+  std::optional<FactInfo> source_of(std::string_view name, const std::string& backend) const;
+
+ private:
+  std::vector<Manifest> backends_;
+  std::vector<FactInfo> facts_;
+};
+
+}  // namespace conformance

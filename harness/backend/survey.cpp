@@ -1,0 +1,83 @@
+#include "harness/backend/survey.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/backend/hardware.hpp"
+#include "harness/base/regex.hpp"
+#include "harness/base/unicode.hpp"
+#include "harness/facts/host.hpp"
+
+namespace conformance {
+namespace {
+
+void judge_absence(const Manifest& backend, const Environment& environment, BackendSurvey& survey) {
+  const auto& visibility = backend.visibility;
+  if (const auto chosen = visibility ? environment.get(visibility->variable) : std::nullopt; visibility && chosen) {
+    survey.reason += fmt::format(", and {} is '{}'", visibility->variable, *chosen);
+    if (!Regex(visibility->names_a_device).found_in(*chosen)) return;
+  }
+  if (const auto sign = find_hardware(backend.hardware)) {
+    survey.state = BackendState::broken;
+    survey.reason += fmt::format(", though {} shows that the hardware is there", *sign);
+  }
+}
+
+void describe_fact(const FactInfo& fact, const WorkerResult& group, BackendSummary& backend, Machine& machine) {
+  const auto describe = [&](int device, const std::string& label, FactValues& values) {
+    const FactReading* reading = group.find(device, fact.name);
+    if (reading != nullptr && reading->status == CONFORMANCE_OK) {
+      values[fact.name] = reading->text;
+    } else if (reading != nullptr) {
+      machine.unavailable[label] = reading->text;
+    } else {
+      machine.unavailable[label] = group.answer ? group.answer->reason : explain_no_answer(group);
+    }
+  };
+  if (!is_device_fact(fact.name)) describe(CONFORMANCE_NO_DEVICE, fact.name, machine.facts);
+  if (!is_per_device_fact(fact.name) || fact.name == "device.index") return;
+  for (std::size_t device = 0; device < backend.devices.size(); ++device) {
+    describe(static_cast<int>(device), fmt::format("{}:{} {}", backend.name, device, fact.name),
+             backend.devices[device]);
+  }
+}
+
+}  // namespace
+
+std::string explain_no_answer(const WorkerResult& result) {
+  const std::string_view printed = trim(trim(result.failure.err).empty() ? result.failure.out : result.failure.err);
+  if (printed.empty()) return result.failure.message;
+  return fmt::format("{}; it last printed: {}", result.failure.message,
+                     keep_start(printed.substr(printed.rfind('\n') + 1), 300));
+}
+
+BackendSurvey judge_probe(const Manifest& backend, WorkerResult probe, const Environment& environment) {
+  BackendSurvey survey;
+  if (!probe.answer) {
+    survey = {BackendState::broken, explain_no_answer(probe)};
+  } else if (probe.device_count() > 0) {
+    survey = {BackendState::ready};
+  } else if (probe.answer->status == CONFORMANCE_OK || probe.answer->status == CONFORMANCE_UNAVAILABLE) {
+    survey = {BackendState::absent, probe.answer->reason.empty() ? "it finds no device" : probe.answer->reason};
+    judge_absence(backend, environment, survey);
+  } else {
+    survey = {BackendState::broken, probe.answer->reason};
+  }
+  survey.groups[probe_group] = std::move(probe);
+  return survey;
+}
+
+Machine describe_machine(const Survey& survey, const Registry& registry) {
+  Machine machine{read_host_facts()};
+  for (const auto& [name, backend] : survey) {
+    BackendSummary summary{name, backend.state, backend.reason,
+                           std::vector<FactValues>(static_cast<std::size_t>(backend.device_count()))};
+    for (const FactInfo& fact : registry.backend(name).facts) {
+      const auto group = backend.groups.find(fact.group);
+      if (group != backend.groups.end()) describe_fact(fact, group->second, summary, machine);
+    }
+    machine.backends.push_back(std::move(summary));
+  }
+  return machine;
+}
+
+}  // namespace conformance

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <tuple>
+
+#include "harness/backend/registry.hpp"
+#include "harness/backend/worker_call.hpp"
+#include "harness/results/record.hpp"
+
+namespace conformance {
+
+/// What has been learnt of one back end, without any case's environment.
+struct BackendSurvey {
+  BackendState state = BackendState::absent;
+  std::string reason;  ///< Why it is not ready.
+  std::map<std::string, WorkerResult> groups;
+
+  const WorkerResult& probe() const { return groups.at(probe_group); }
+  int device_count() const { return state == BackendState::ready ? probe().device_count() : 0; }
+
+  static auto fields(auto& self) { return std::tie(self.state, self.reason, self.groups); }
+};
+
+/// By back end.
+using Survey = std::map<std::string, BackendSurvey>;
+
+/// Decides a back end's state from its probe. One that finds nothing is absent, unless its hardware is in plain sight
+/// and was not hidden on purpose.
+BackendSurvey judge_probe(const Manifest& backend, WorkerResult probe, const Environment& environment);
+
+/// Why a worker gave no answer, with the last thing that it printed.
+std::string explain_no_answer(const WorkerResult& result);
+
+/// The facts of the host, and of every group that the survey has read.
+Machine describe_machine(const Survey& survey, const Registry& registry);
+
+}  // namespace conformance

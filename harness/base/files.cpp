@@ -1,0 +1,89 @@
+#include "harness/base/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <glob.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "harness/base/errors.hpp"
+#include "harness/base/fd.hpp"
+#include "harness/base/numbers.hpp"
+
+namespace conformance {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A program may leave read-only folders, whose entries cannot be removed.
+void make_removable(const Path& folder) {
+  std::error_code ignored;
+  if (!fs::is_directory(fs::symlink_status(folder, ignored))) return;
+  fs::permissions(folder, fs::perms::owner_all, fs::perm_options::add, ignored);
+  for (fs::directory_iterator entry(folder, ignored); entry != fs::directory_iterator(); entry.increment(ignored)) {
+    make_removable(entry->path());
+  }
+}
+
+}  // namespace
+
+std::string read_file(const Path& path, std::size_t limit) {
+  const auto failure = [&](const std::string& why) {
+    return UsageError(fmt::format("cannot read {}: {}", path.string(), why));
+  };
+  const Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) throw failure(errno_text());
+  std::string content;
+  std::array<char, 1U << 16U> buffer;
+  while (true) {
+    const ssize_t count = read(file.get(), buffer.data(), buffer.size());
+    if (count == 0) return content;
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) throw failure(errno_text());
+    content.append(buffer.data(), static_cast<std::size_t>(count));
+    if (content.size() > limit) throw failure("it is larger than the limit of " + format_size(limit));
+  }
+}
+
+void replace_file(const Path& path, std::string_view content) {
+  const std::string draft = fmt::format("{}.{}.tmp", path.string(), getpid());
+  const Fd file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (file && write_all(file.get(), content) && fsync(file.get()) == 0 && rename(draft.c_str(), path.c_str()) == 0) {
+    return;
+  }
+  const std::string why = errno_text();
+  unlink(draft.c_str());
+  throw HarnessError(fmt::format("cannot write {}: {}", path.string(), why));
+}
+
+std::vector<Path> expand_glob(const std::string& pattern) {
+  glob_t found{};
+  std::vector<Path> paths;
+  if (glob(pattern.c_str(), 0, nullptr, &found) == 0) paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  return paths;
+}
+
+TemporaryFolder::TemporaryFolder() {
+  const char* preferred = std::getenv("TMPDIR");
+  for (const char* parent : {preferred, "/tmp", "/var/tmp", "/dev/shm"}) {
+    if (parent == nullptr || *parent == '\0') continue;
+    std::string name = (fs::absolute(parent) / "conformance-XXXXXX").string();
+    if (mkdtemp(name.data()) != nullptr) {
+      path_ = name;
+      return;
+    }
+  }
+  throw_errno("create a temporary folder (set TMPDIR to a writable one)");
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  if (rmdir(path_.c_str()) == 0) return;
+  make_removable(path_);
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace conformance

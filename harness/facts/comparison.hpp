@@ -1,0 +1,18 @@
+// The matchers that are one piece of text: `3`, `16GiB`, `9.10`, `"!=9.11"`, `">=9.10, <10"`.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "harness/facts/matcher.hpp"
+
+namespace conformance {
+
+/// Why no value of `subject` could be compared with `expected`, if that is so.
+std::optional<std::string> find_comparison_problem(std::string_view expected, const FactInfo& subject);
+
+/// `fact` must be known.
+Judgement compare(const Fact& fact, std::string_view expected);
+
+}  // namespace conformance

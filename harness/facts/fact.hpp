@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "harness/base/text.hpp"
+#include "harness/results/verdict.hpp"
+
+namespace conformance {
+
+enum class FactType : std::uint8_t {
+  text,
+  version,
+  number,
+  size,
+  flag,
+  any,  ///< Not known until it is read, as for a probe's entries and a program's output.
+};
+
+/// What is known of a fact before it is read.
+struct FactInfo {
+  std::string name;
+  FactType type = FactType::text;
+  /// How many parts of a version its source can report.
+  std::size_t version_parts = 3;
+  /// The back end that declares it, and the group of facts that one call reads. Empty for the harness's own.
+  std::string backend;
+  std::string group;
+  /// For a fact with few values: the usual spelling of one, or nothing for a word that is none of them.
+  std::function<std::optional<std::string>(std::string_view)> usual_spelling;
+};
+
+constexpr std::string_view device_count_fact = "device.count";
+
+/// A fact of the case's own back end, whichever that is.
+constexpr bool is_device_fact(std::string_view name) {
+  return name.starts_with("device.");
+}
+constexpr bool is_per_device_fact(std::string_view name) {
+  return is_device_fact(name) && name != device_count_fact;
+}
+
+enum class Availability : std::uint8_t {
+  known,
+  not_applicable,  ///< Not there, as is right for this machine or back end.
+  missing,         ///< Not there, though its back end is ready.
+  faulty,          ///< Its library is there and does not work, though its back end is ready.
+  broken,          ///< Not there, and its back end is broken.
+  unread,          ///< Nobody knows even whether it is there.
+};
+
+struct Fact {
+  FactInfo info;
+  Availability availability = Availability::known;
+  std::string text;                     ///< The value, or else why there is none.
+  Strings notes;                        ///< What explains the value, such as the file that it came from.
+  Cause cause = Cause::broken_backend;  ///< Of one that is unread.
+
+  bool is_known() const { return availability == Availability::known; }
+  /// The value, as a message shows it.
+  std::string shown() const;
+  /// What becomes of a case that needs this fact and cannot have it.
+  Verdict verdict_without() const;
+};
+
+using FactLookup = std::function<Fact(const FactInfo&)>;
+
+}  // namespace conformance

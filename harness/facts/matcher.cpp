@@ -1,0 +1,186 @@
+#include "harness/facts/matcher.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/base/errors.hpp"
+#include "harness/base/regex.hpp"
+#include "harness/facts/comparison.hpp"
+
+namespace conformance {
+namespace {
+
+using Result = Judgement::Result;
+
+/// For the matchers that need a value.
+Matcher on_value(std::function<Judgement(const Fact&)> judge) {
+  return [judge = std::move(judge)](const Fact& fact, const FactLookup&) {
+    return fact.is_known() ? judge(fact) : Judgement::without(fact);
+  };
+}
+
+/// One judgement decides, by `rank`; the expectation names them all.
+Matcher combine(std::vector<Matcher> matchers, std::string conjunction, int (*rank)(const Judgement&)) {
+  if (matchers.empty() || !std::ranges::all_of(matchers, [](const Matcher& one) { return bool{one}; })) return {};
+  return [matchers = std::move(matchers), conjunction = std::move(conjunction), rank](const Fact& fact,
+                                                                                      const FactLookup& lookup) {
+    std::vector<Judgement> all;
+    Strings expected;
+    Strings notes;
+    for (const Matcher& matcher : matchers) {
+      const Judgement& one = all.emplace_back(matcher(fact, lookup));
+      if (!one.expected.empty()) expected.push_back(one.expected);
+      notes.insert(notes.end(), one.notes.begin(), one.notes.end());
+    }
+    Judgement decisive = *std::ranges::max_element(all, {}, rank);
+    decisive.expected = join_words(expected, conjunction);
+    decisive.notes = std::move(notes);
+    return decisive;
+  };
+}
+
+int rank_among_alternatives(const Judgement& judgement) {
+  return -static_cast<int>(judgement.result);
+}
+
+int rank_among_conditions(const Judgement& judgement) {
+  const bool is_error = judgement.result == Result::undecided && judgement.verdict.outcome == Outcome::error;
+  return is_error ? static_cast<int>(Result::fails) + 1 : static_cast<int>(judgement.result);
+}
+
+Matcher read_comparison(const Node& node, const FactInfo& subject, Reader& reader) {
+  if (node.is_null()) reader.error(node, fmt::format("{} needs a value or a matcher", subject.name));
+  if (node.is_pending()) reader.postpone();
+  if (!node.is_scalar() || node.is_pending()) return {};
+  if (const auto problem = find_comparison_problem(node.text(), subject)) {
+    reader.error(node, *problem);
+    return {};
+  }
+  return on_value([expected = node.text()](const Fact& fact) { return compare(fact, expected); });
+}
+
+std::optional<std::string> read_search_text(const Node& node, std::string_view key, Reader& reader) {
+  auto text = reader.text(node, key);
+  if (!text || !text->empty()) return text;
+  reader.error(node, fmt::format("an empty '{}' holds for anything, so it would check nothing", key));
+  return std::nullopt;
+}
+
+Matcher read_contains(const Node& map, const FactInfo& /*subject*/, const ReadContext& context) {
+  const auto part = read_search_text(map["contains"], "contains", context.reader);
+  if (!part) return {};
+  return on_value([part = *part](const Fact& fact) {
+    return Judgement::of(contains(fact.text, part), fmt::format("text that contains \"{}\"", part));
+  });
+}
+
+Matcher read_matches(const Node& map, const FactInfo& /*subject*/, const ReadContext& context) {
+  const auto pattern = read_search_text(map["matches"], "matches", context.reader);
+  if (!pattern) return {};
+  try {
+    return on_value([regex = Regex(*pattern), pattern = *pattern](const Fact& fact) {
+      return Judgement::of(regex.found_in(fact.text), fmt::format("text that matches /{}/", pattern));
+    });
+  } catch (const UsageError& error) {
+    context.reader.error(map["matches"], error.what());
+    return {};
+  }
+}
+
+Matcher read_not(const Node& map, const FactInfo& subject, const ReadContext& context) {
+  const Matcher inner = read_matcher(map["not"], subject, context);
+  if (!inner) return {};
+  return [inner](const Fact& fact, const FactLookup& lookup) {
+    Judgement judgement = inner(fact, lookup);
+    if (judgement.holds() || judgement.result == Result::fails) {
+      judgement.result = judgement.holds() ? Result::fails : Result::holds;
+      judgement.expected = "anything but " + judgement.expected;
+    }
+    return judgement;
+  };
+}
+
+Matcher read_present(const Node& map, const FactInfo& /*subject*/, const ReadContext& context) {
+  const auto wanted = context.reader.flag(map["present"], "present");
+  if (!wanted) return {};
+  return [wanted = *wanted](const Fact& fact, const FactLookup&) {
+    if (fact.availability == Availability::unread) return Judgement::without(fact);
+    return Judgement::of(fact.is_known() == wanted, wanted ? "it to be there" : "it not to be there");
+  };
+}
+
+Matcher read_table(const Node& map, const FactInfo& subject, const ReadContext& context) {
+  struct Row {
+    std::string key;
+    Matcher selects;
+    Matcher expects;
+  };
+  Reader& reader = context.reader;
+  const std::size_t gaps = reader.gaps();
+  const auto name = reader.filled_text(map["by"], "by");
+  const auto selector = name ? context.find_fact(*name, map["by"]) : std::nullopt;
+  const Node table = reader.required(map, "table", "a matcher with 'by'");
+  if (!reader.is_filled_map(table, "table")) return {};
+  std::vector<Row> rows;
+  for (const auto& [key, value] : table.entries()) {
+    rows.push_back({key.text(), selector ? read_comparison(key, *selector, reader) : Matcher(),
+                    read_matcher(value, subject, context)});
+  }
+  if (!selector || reader.gaps() != gaps) return {};
+  return [selector = *selector, rows = std::move(rows)](const Fact& fact, const FactLookup& lookup) -> Judgement {
+    const Fact by = lookup(selector);
+    if (!by.is_known()) return Judgement::without(by);
+    for (const Row& row : rows) {
+      if (!row.selects(by, lookup).holds()) continue;
+      Judgement judgement = row.expects(fact, lookup);
+      judgement.notes.push_back(fmt::format("the row is \"{}\", as {} is {}", row.key, selector.name, by.shown()));
+      return judgement;
+    }
+    return {Result::incomparable,
+            fmt::format("what the table says, but it has no row for {} {}", selector.name, by.shown())};
+  };
+}
+
+/// A key that makes a matcher, and the keys that only go with it.
+struct Form {
+  std::string key;
+  Strings companions;
+  Matcher (*read)(const Node& map, const FactInfo& subject, const ReadContext& context);
+};
+
+const std::vector<Form>& forms() {
+  static const std::vector<Form> all{
+      {"contains", {}, read_contains}, {"matches", {}, read_matches}, {"not", {}, read_not},
+      {"present", {}, read_present},   {"by", {"table"}, read_table},
+  };
+  return all;
+}
+
+Matcher read_map(const Node& map, const FactInfo& subject, const ReadContext& context) {
+  if (!context.reader.is_filled_map(map, "this matcher")) return {};
+  Strings keys;
+  std::vector<Matcher> conditions;
+  for (const Form& form : forms()) {
+    keys.push_back(form.key);
+    if (!map[form.key]) continue;
+    keys.insert(keys.end(), form.companions.begin(), form.companions.end());
+    conditions.push_back(form.read(map, subject, context));
+  }
+  context.reader.is_map_of(map, "a matcher", keys);
+  return combine(std::move(conditions), "and", rank_among_conditions);
+}
+
+}  // namespace
+
+Matcher read_matcher(const Node& node, const FactInfo& subject, const ReadContext& context) {
+  if (node.is_map()) return read_map(node, subject, context);
+  if (!node.is_list()) return read_comparison(node, subject, context.reader);
+  std::vector<Matcher> alternatives;
+  for (const Node& item : context.reader.one_or_many(node, "this matcher")) {
+    alternatives.push_back(read_matcher(item, subject, context));
+  }
+  return combine(std::move(alternatives), "or", rank_among_alternatives);
+}
+
+}  // namespace conformance

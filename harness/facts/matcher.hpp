@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "harness/base/files.hpp"
+#include "harness/facts/fact.hpp"
+#include "harness/spec/reader.hpp"
+
+namespace conformance {
+
+struct Judgement {
+  /// From best to worst for a list of alternatives, where the best one decides.
+  enum class Result : std::uint8_t {
+    holds,
+    undecided,     ///< A fact that it needs is not there; `verdict` says what follows.
+    incomparable,  ///< A failure that `not` cannot turn into a pass, such as a table with no row.
+    fails,
+  };
+
+  Result result = Result::fails;
+  std::string expected;  ///< Completes "expected ...".
+  Strings notes;
+  Verdict verdict;
+
+  bool holds() const { return result == Result::holds; }
+  static Judgement of(bool holds, std::string expected) {
+    return {holds ? Result::holds : Result::fails, std::move(expected)};
+  }
+  static Judgement without(const Fact& fact) {
+    return {.result = Result::undecided, .verdict = fact.verdict_without()};
+  }
+};
+
+/// Judges a fact, which need not be there. The lookup serves matchers that depend on other facts.
+using Matcher = std::function<Judgement(const Fact&, const FactLookup&)>;
+
+/// What the parts of a case are read with.
+struct ReadContext {
+  Reader& reader;
+  /// Reports an unknown name at `place`, and notes that the case needs a known one.
+  std::function<std::optional<FactInfo>(const std::string& name, const Node& place)> find_fact;
+  /// The spec's folder, to which its paths are relative.
+  Path folder;
+};
+
+/// Gives an empty function where the node is wrong or pending.
+Matcher read_matcher(const Node& node, const FactInfo& subject, const ReadContext& context);
+
+}  // namespace conformance

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "harness/base/numbers.hpp"
+#include "harness/plan/kind.hpp"
+#include "harness/results/record.hpp"
+
+namespace conformance {
+
+/// One variant of an entry of `cases`, as its process gets it. Matrix values are filled in; facts and variables are
+/// not.
+struct CaseSpec {
+  std::string file;    ///< As the user named it.
+  std::string folder;  ///< Absolute.
+  std::string suite;
+  std::string name;
+  std::string kind;
+  KindVariant variant;
+  Node matrix;  ///< A map of each name to this variant's value.
+  Node body;
+  /// Maps; the file's come first.
+  std::vector<Node> requirements;
+  std::vector<Node> env;
+
+  std::string place(const Node& node) const { return file + ':' + std::to_string(node.mark().line); }
+
+  static auto fields(auto& self) {
+    return std::tie(self.file, self.folder, self.suite, self.name, self.kind, self.variant, self.matrix, self.body,
+                    self.requirements, self.env);
+  }
+};
+
+/// Where a case runs.
+struct Target {
+  std::string backend;        ///< Empty for a case that has none.
+  std::optional<int> device;  ///< For a case that runs once per device.
+  bool is_named = false;      ///< Whether the spec asked for this back end, rather than for any.
+  bool needs_device = false;
+
+  static auto fields(auto& self) { return std::tie(self.backend, self.device, self.is_named, self.needs_device); }
+};
+
+/// A case, with what planning needs to know of it. Nothing here depends on the machine's devices.
+struct DeclaredCase {
+  CaseSpec spec;
+  Strings labels;  ///< The parts of its variant after the back end.
+  Strings tags;
+  std::optional<Duration> timeout;
+  /// One for each back end, on device 0 if it runs per device.
+  std::vector<Target> targets;
+  std::set<std::string> facts;
+
+  CaseId id(const Target& target) const;
+};
+
+}  // namespace conformance

@@ -1,0 +1,128 @@
+#include "harness/plan/case_entry.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/plan/case_reader.hpp"
+#include "harness/plan/env.hpp"
+#include "harness/spec/placeholders.hpp"
+
+namespace conformance {
+namespace {
+
+/// One alternative of `env`: the entry of a list, the only map, or none.
+struct EnvChoice {
+  Node map;
+  Strings labels;
+};
+
+std::vector<EnvChoice> env_choices(const Node& env, Reader& reader) {
+  if (!env.is_list()) return {{env, {}}};
+  std::vector<EnvChoice> choices;
+  for (const Node& map : reader.one_or_many(env, "env")) choices.push_back({map, describe_assignments(map)});
+  return choices;
+}
+
+}  // namespace
+
+const Strings& inherited_keys() {
+  static const Strings keys{"backend", "tags", "requires", "env", "timeout"};
+  return keys;
+}
+
+CaseEntry::CaseEntry(const Setup& setup, const Suite& suite, const Node& node, Reader& reader)
+    : setup_(setup),
+      suite_(suite),
+      reader_(reader),
+      node_(node.without({"matrix", "description"})),
+      matrix_(node["matrix"], reader) {
+  if (node.is_pending()) reader.error(node, "a case must be a map, not a ${{ }}");
+  if (!reader.is_map(node, "a case")) return;
+  kind_ = find_kind();
+  Strings keys{"name", "description", "matrix", "xfail", "skip", "each_device"};
+  keys.insert(keys.end(), inherited_keys().begin(), inherited_keys().end());
+  for (const auto& kind : setup.kinds) {
+    keys.push_back(kind->key());
+    if (kind_ != nullptr && kind_ != kind.get()) continue;
+    for (const std::string& key : kind->companions()) keys.push_back(key);
+  }
+  reader.is_map_of(node, kind_ != nullptr ? fmt::format("a case with '{}'", kind_->key()) : "a case", keys);
+  reader.required(node, "name", "a case");
+  reader.text(node["description"], "description");
+}
+
+const Kind* CaseEntry::find_kind() const {
+  Strings all;
+  std::vector<const Kind*> found;
+  for (const auto& kind : setup_.kinds) {
+    all.push_back(fmt::format("'{}'", kind->key()));
+    if (node_[kind->key()]) found.push_back(kind.get());
+  }
+  if (found.size() == 1) return found.front();
+  const Node place = found.empty() ? node_ : node_.key(found.back()->key());
+  reader_.error(place, "a case needs exactly one of " + join_words(all, "and"));
+  return nullptr;
+}
+
+std::uint64_t CaseEntry::count() const {
+  if (kind_ == nullptr) return 0;
+  Reader unheard;  // `expand` reports what is wrong here, once the matrix is filled in.
+  std::uint64_t count =
+      saturating_product(matrix_.size(), std::max<std::size_t>(1, kind_->variants(node_, unheard).size()));
+  for (const Node& env : {suite_.root["env"], node_["env"]}) {
+    count = saturating_product(count, std::max<std::size_t>(1, env.items().size()));
+  }
+  return count;
+}
+
+Node CaseEntry::fill(const Node& node, const Node& combination, const KindVariant& variant) const {
+  const auto resolve = [&](const std::string& name, const Node& place) {
+    const auto own = variant.values.find(name);
+    return own != variant.values.end() ? Node::literal(own->second, place.mark())
+                                       : find_matrix_value(combination, name);
+  };
+  return fill_placeholders(node, resolve, reader_);
+}
+
+void CaseEntry::expand(const std::function<bool(DeclaredCase)>& take) const {
+  if (kind_ == nullptr) return;
+  const Node file_keys = suite_.root.only(inherited_keys());
+  for (std::uint64_t index = 0; index < matrix_.size(); ++index) {
+    const Node combination = matrix_.combination(index);
+    const Node combined = fill(node_, combination, {});
+    for (const KindVariant& variant : kind_->variants(combined, reader_)) {
+      DeclaredCase base{.spec = {.file = suite_.file,
+                                 .folder = suite_.folder,
+                                 .suite = suite_.name,
+                                 .kind = kind_->key(),
+                                 .variant = variant,
+                                 .matrix = combination,
+                                 .body = variant.values.empty() ? combined : fill(combined, {}, variant)},
+                        .labels = describe_combination(combination)};
+      if (!variant.label.empty()) base.labels.insert(base.labels.begin(), variant.label);
+      if (!expand_env(base, fill(file_keys, combination, variant), take)) return;
+    }
+  }
+}
+
+bool CaseEntry::expand_env(const DeclaredCase& base, const Node& file_keys,
+                           const std::function<bool(DeclaredCase)>& take) const {
+  const std::vector<EnvChoice> own_choices = env_choices(base.spec.body["env"], reader_);
+  const Node body = base.spec.body["env"] ? base.spec.body.without({"env"}) : base.spec.body;
+  for (const EnvChoice& of_file : env_choices(file_keys["env"], reader_)) {
+    for (const EnvChoice& own : own_choices) {
+      DeclaredCase declared = base;
+      declared.spec.body = body;
+      for (const EnvChoice& choice : {of_file, own}) {
+        if (choice.map) declared.spec.env.push_back(choice.map);
+        declared.labels.insert(declared.labels.end(), choice.labels.begin(), choice.labels.end());
+      }
+      read_case(setup_, file_keys, reader_, declared);
+      if (!take(std::move(declared))) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace conformance

@@ -1,0 +1,116 @@
+#include "harness/plan/case_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/plan/env.hpp"
+#include "harness/plan/fact_finder.hpp"
+#include "harness/plan/xfail.hpp"
+#include "harness/spec/placeholders.hpp"
+
+namespace conformance {
+namespace {
+
+class CaseReader {
+ public:
+  CaseReader(const Setup& setup, const Node& file_keys, Reader& reader, DeclaredCase& declared)
+      : setup_(setup),
+        file_keys_(file_keys),
+        reader_(reader),
+        declared_(declared),
+        spec_(declared.spec),
+        facts_(setup, declared.spec, reader) {}
+
+  void read() {
+    spec_.name = trim(reader_.filled_text(settled(spec_.body["name"]), "name").value_or(""));
+    Strings backends;
+    for (const Node& level : {file_keys_, spec_.body}) {
+      read_tags(settled(level["tags"]));
+      if (level["timeout"]) declared_.timeout = reader_.duration(settled(level["timeout"]), "timeout");
+      if (level["backend"]) backends = read_backends(settled(level["backend"]));
+      if (level["requires"]) spec_.requirements.push_back(level["requires"]);
+    }
+    check_run_time_keys();
+    declared_.facts = facts_.used();
+    choose_targets(backends, reader_.flag(settled(spec_.body["each_device"]), "each_device").value_or(false));
+  }
+
+ private:
+  /// For the keys that shape the plan, and so cannot wait for a fact.
+  Node settled(const Node& node) {
+    const auto resolve = [&](const std::string& name, const Node& place) {
+      if (const auto variable = variable_named_by(name)) {
+        if (const auto value = setup_.environment.get(*variable)) return Node::literal(*value, place.mark());
+        reader_.error(place, fmt::format("the variable {} is not set", *variable));
+      } else if (facts_.find(name, place, Scope::body)) {
+        reader_.error(place, fmt::format("this is settled before any fact is read, so it cannot use '{}'", name));
+      }
+      return Node();
+    };
+    return fill_placeholders(node, resolve, reader_);
+  }
+
+  void read_tags(const Node& node) {
+    for (const Node& item : node.one_or_many()) {
+      const auto tag = reader_.filled_text(item, "a tag");
+      if (tag && std::ranges::find(declared_.tags, *tag) == declared_.tags.end()) declared_.tags.push_back(*tag);
+    }
+  }
+
+  Strings read_backends(const Node& node) {
+    Strings names;
+    for (const Node& item : reader_.one_or_many(node, "backend")) {
+      if (auto name = reader_.choice(item, "back end", setup_.registry.backend_names())) names.push_back(*name);
+    }
+    return names;
+  }
+
+  void check_run_time_keys() {
+    for (const Node& map : spec_.requirements) {
+      facts_.check_placeholders(map, Scope::machine);
+      read_expectations(map, "requires", facts_.context(Scope::machine));
+    }
+    for (const Node& map : spec_.env) {
+      facts_.check_placeholders(map, Scope::machine);
+      read_assignments(map, reader_);
+    }
+    facts_.check_placeholders(spec_.body, Scope::body);
+    const auto reason = reader_.filled_text(spec_.body["skip"], "the reason to skip");
+    if (reason && parse_flag(*reason)) reader_.error(spec_.body["skip"], "skip takes the reason, not true or false");
+    read_xfails(spec_.body["xfail"], facts_.context(Scope::when));
+    setup_.kind(spec_.kind).validate(spec_.body, spec_.variant, facts_.context(Scope::body));
+  }
+
+  void choose_targets(const Strings& named, bool each_device) {
+    const DeviceUse use = setup_.kind(spec_.kind).device_use();
+    const bool per_device =
+        each_device || use == DeviceUse::each || std::ranges::any_of(facts_.used(), is_per_device_fact);
+    if (named.empty() && !per_device && !std::ranges::any_of(facts_.used(), is_device_fact)) {
+      declared_.targets.emplace_back();
+      return;
+    }
+    for (const std::string& backend : named.empty() ? setup_.registry.backend_names() : named) {
+      declared_.targets.push_back(
+          {.backend = backend,
+           .device = per_device ? std::optional(0) : std::nullopt,
+           .is_named = !named.empty(),
+           .needs_device = per_device || (use == DeviceUse::if_backend_named && !named.empty())});
+    }
+  }
+
+  const Setup& setup_;
+  const Node& file_keys_;
+  Reader& reader_;
+  DeclaredCase& declared_;
+  CaseSpec& spec_;
+  FactFinder facts_;
+};
+
+}  // namespace
+
+void read_case(const Setup& setup, const Node& file_keys, Reader& reader, DeclaredCase& declared) {
+  CaseReader(setup, file_keys, reader, declared).read();
+}
+
+}  // namespace conformance

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/facts/matcher.hpp"
+
+namespace conformance {
+
+class CaseContext;
+
+/// One of the cases that a kind makes of one entry, as an op does for each dtype.
+struct KindVariant {
+  std::string label;  ///< Its part of the id, or empty.
+  /// Names that `${{ }}` and `xfail.when` may use, with their values.
+  std::map<std::string, std::string> values;
+
+  static auto fields(auto& self) { return std::tie(self.label, self.values); }
+};
+
+enum class DeviceUse : std::uint8_t {
+  none,
+  if_backend_named,  ///< Needs a device, where the spec names a back end.
+  each,              ///< Runs once on every device.
+};
+
+/// A kind of case. It reads its own keys of a case when the spec is loaded, and again when the case runs, in another
+/// process and with every `${{ }}` known.
+class Kind {
+ public:
+  virtual ~Kind() = default;
+
+  /// The key that makes a case one of this kind.
+  virtual std::string key() const = 0;
+  /// The other keys that such a case may have, beyond those of every case.
+  virtual Strings companions() const = 0;
+  virtual DeviceUse device_use() const = 0;
+
+  virtual std::vector<KindVariant> variants(const Node& /*body*/, Reader& /*reader*/) const { return {{}}; }
+  /// Describes a name of `KindVariant::values`, or a fact that the case adds as it runs.
+  virtual std::optional<FactInfo> own_fact(const std::string& /*name*/, const Node& /*body*/) const { return {}; }
+
+  /// Reports every mistake that can be seen with no device.
+  virtual void validate(const Node& body, const KindVariant& variant, const ReadContext& context) const = 0;
+  /// Plain, blocking code, in the case's own process. May throw CaseEnded.
+  virtual Verdict run(CaseContext& context) const = 0;
+};
+
+}  // namespace conformance

@@ -1,0 +1,108 @@
+#include "harness/plan/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/base/errors.hpp"
+#include "harness/plan/loader.hpp"
+
+namespace conformance {
+namespace {
+
+template <class Range>
+bool shares_any(const Range& values, const std::set<std::string>& wanted) {
+  return std::ranges::any_of(values, [&](const std::string& value) { return wanted.contains(value); });
+}
+
+bool meets_tags(const DeclaredCase& declared, const Selection& selection) {
+  return (selection.tags.empty() || shares_any(declared.tags, selection.tags)) &&
+         !shares_any(declared.tags, selection.excluded_tags);
+}
+
+/// A case that concerns no back end at all is no other back end's either, so it stays.
+bool meets_backends(const PlannedCase& planned, const Selection& selection, const Registry& registry) {
+  if (selection.backends.empty()) return true;
+  if (!planned.target.backend.empty()) return selection.backends.contains(planned.target.backend);
+  const std::set<std::string> concerned = backends_of(planned, registry);
+  return concerned.empty() || shares_any(concerned, selection.backends);
+}
+
+bool meets_id(const PlannedCase& planned, const Selection& selection) {
+  if (selection.ids.empty() && selection.filters.empty()) return true;
+  const std::string id = planned.id().text();
+  return (selection.ids.empty() || selection.ids.contains(id)) &&
+         (selection.filters.empty() ||
+          std::ranges::any_of(selection.filters, [&](const Regex& filter) { return filter.found_in(id); }));
+}
+
+/// A slip in one of these would otherwise leave a smaller run that is green.
+void check_nothing_was_missed(const Plan& plan, const Selection& selection, const Registry& registry) {
+  std::set<std::string> ids = selection.ids;
+  std::set<std::string> backends = selection.backends;
+  std::set<int> devices = selection.devices;
+  for (const PlannedCase& planned : plan) {
+    if (!ids.empty()) ids.erase(planned.id().text());
+    if (planned.target.device) devices.erase(*planned.target.device);
+    if (backends.empty()) continue;
+    for (const std::string& backend : backends_of(planned, registry)) backends.erase(backend);
+  }
+  if (!ids.empty()) {
+    throw UsageError(fmt::format("no case selected has the id '{}'; `conformance list` prints the ids", *ids.begin()));
+  }
+  if (!devices.empty()) throw UsageError(fmt::format("no case selected runs on a device {}", *devices.begin()));
+  if (!backends.empty() && backends.size() == selection.backends.size()) {
+    throw UsageError(fmt::format("no case selected concerns the back end {}", *backends.begin()));
+  }
+  if (plan.empty()) throw UsageError("no case selected");
+}
+
+}  // namespace
+
+Plan preselect(const std::deque<DeclaredCase>& cases, const Selection& selection, const Registry& registry) {
+  Plan plan;
+  for (const DeclaredCase& declared : cases) {
+    if (!meets_tags(declared, selection)) continue;
+    for (const Target& target : declared.targets) {
+      PlannedCase planned{&declared, target};
+      if (meets_backends(planned, selection, registry)) plan.push_back(std::move(planned));
+    }
+  }
+  return plan;
+}
+
+Plan spread_over_devices(const Plan& preselected, const Selection& selection, const Survey& survey,
+                         const Registry& registry) {
+  Plan plan;
+  for (PlannedCase planned : preselected) {
+    const bool per_device = planned.target.device.has_value();
+    const int count = per_device ? std::max(1, survey.at(planned.target.backend).device_count()) : 1;
+    for (int device = 0; device < count; ++device) {
+      if (per_device && !selection.devices.empty() && !selection.devices.contains(device)) continue;
+      if (per_device) planned.target.device = device;
+      if (meets_id(planned, selection)) plan.push_back(planned);
+    }
+    if (plan.size() > most_cases)
+      throw UsageError("this machine's devices take the run past the limit of 1 million cases");
+  }
+  check_nothing_was_missed(plan, selection, registry);
+  return plan;
+}
+
+std::set<std::string> backends_of(const PlannedCase& planned, const Registry& registry) {
+  std::set<std::string> backends;
+  if (!planned.target.backend.empty()) backends.insert(planned.target.backend);
+  for (const FactGroup& group : fact_groups_of(planned, registry)) backends.insert(group.first);
+  return backends;
+}
+
+std::set<FactGroup> fact_groups_of(const PlannedCase& planned, const Registry& registry) {
+  std::set<FactGroup> groups;
+  for (const std::string& name : planned.declared->facts) {
+    if (const auto source = registry.source_of(name, planned.target.backend))
+      groups.emplace(source->backend, source->group);
+  }
+  return groups;
+}
+
+}  // namespace conformance

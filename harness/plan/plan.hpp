@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "harness/backend/survey.hpp"
+#include "harness/base/regex.hpp"
+#include "harness/plan/case.hpp"
+
+namespace conformance {
+
+/// Each list that is not empty keeps the cases that meet any of its entries.
+struct Selection {
+  std::set<std::string> backends;
+  std::set<int> devices;
+  std::set<std::string> tags;
+  std::set<std::string> excluded_tags;
+  std::vector<Regex> filters;
+  std::set<std::string> ids;
+};
+
+struct PlannedCase {
+  const DeclaredCase* declared = nullptr;
+  Target target;
+
+  CaseId id() const { return declared->id(target); }
+};
+using Plan = std::vector<PlannedCase>;
+
+/// A back end, and one of its groups of facts.
+using FactGroup = std::pair<std::string, std::string>;
+
+/// What can be selected before any device is known: one case per back end, by tag and by back end.
+Plan preselect(const std::deque<DeclaredCase>& cases, const Selection& selection, const Registry& registry);
+
+/// Makes one case per device, and applies the rest of the selection. A back end with no device keeps its device 0.
+/// Throws UsageError where that leaves no case, or where a back end, device or id that was asked for has none.
+Plan spread_over_devices(const Plan& preselected, const Selection& selection, const Survey& survey,
+                         const Registry& registry);
+
+/// The back end that the case runs on, and those whose facts it names.
+std::set<std::string> backends_of(const PlannedCase& planned, const Registry& registry);
+
+std::set<FactGroup> fact_groups_of(const PlannedCase& planned, const Registry& registry);
+
+}  // namespace conformance

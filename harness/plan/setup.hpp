@@ -1,0 +1,32 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "harness/backend/registry.hpp"
+#include "harness/backend/worker_call.hpp"
+#include "harness/base/errors.hpp"
+#include "harness/plan/kind.hpp"
+
+namespace conformance {
+
+/// Everything that is settled before a spec is read. Each case's process inherits it.
+struct Setup {
+  Registry registry;
+  std::vector<std::unique_ptr<Kind>> kinds;
+  Worker worker;
+  Environment environment;
+  /// The back ends for which absent counts as broken.
+  std::set<std::string> required;
+
+  const Kind& kind(const std::string& key) const {
+    const auto found = std::ranges::find(kinds, key, &Kind::key);
+    if (found == kinds.end()) throw HarnessError("there is no kind of case called " + key);
+    return **found;
+  }
+};
+
+}  // namespace conformance

@@ -1,0 +1,93 @@
+#include "harness/process/descendants.hpp"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <fstream>
+#include <map>
+#include <sstream>
+#include <thread>
+
+#include "harness/base/files.hpp"
+#include "harness/base/numbers.hpp"
+
+namespace conformance {
+namespace {
+
+using namespace std::chrono_literals;
+namespace fs = std::filesystem;
+
+constexpr auto grace = 500ms;
+constexpr auto patience = 5s;
+
+/// One system call, which spares nearly every case the search of /proc.
+bool has_children() {
+  siginfo_t ignored{};
+  return waitid(P_ALL, 0, &ignored, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+std::multimap<pid_t, pid_t> children_by_parent() {
+  std::multimap<pid_t, pid_t> children;
+  std::error_code error;
+  // The /proc of another PID namespace would name the wrong processes.
+  if (fs::read_symlink("/proc/self", error) != std::to_string(getpid())) return children;
+  for (fs::directory_iterator entry("/proc", error); entry != fs::directory_iterator(); entry.increment(error)) {
+    const auto pid = parse_integer(entry->path().filename().string());
+    std::string stat;
+    if (!pid || !std::getline(std::ifstream(entry->path() / "stat"), stat, '\0')) continue;
+    // The name before these fields is in parentheses, and may hold anything.
+    std::istringstream fields(stat.substr(stat.rfind(')') + 1));
+    char state = 0;
+    pid_t parent = 0;
+    if (fields >> state >> parent) children.emplace(parent, static_cast<pid_t>(*pid));
+  }
+  return children;
+}
+
+std::vector<pid_t> surviving_descendants(const std::set<pid_t>& spared) {
+  if (!has_children()) return {};
+  const auto children = children_by_parent();
+  std::vector<pid_t> found{getpid()};
+  for (std::size_t next = 0; next < found.size(); ++next) {
+    const auto [first, last] = children.equal_range(found[next]);
+    for (auto child = first; child != last; ++child) {
+      if (!spared.contains(child->second)) found.push_back(child->second);
+    }
+  }
+  std::erase_if(found, [](pid_t pid) { return pid == getpid() || waitpid(pid, nullptr, WNOHANG) == pid; });
+  return found;
+}
+
+}  // namespace
+
+std::set<pid_t> own_children() {
+  std::set<pid_t> found;
+  if (!has_children()) return found;
+  for (const auto& [parent, child] : children_by_parent()) {
+    if (parent == getpid()) found.insert(child);
+  }
+  return found;
+}
+
+std::vector<pid_t> end_descendants(const std::set<pid_t>& spared) {
+  const auto start = Clock::now();
+  std::set<pid_t> warned;
+  for (auto pause = 1ms;; pause = std::min(pause * 2, 50ms)) {
+    std::vector<pid_t> left = surviving_descendants(spared);
+    const auto waited = Clock::now() - start;
+    if (waited > grace + patience) return left;
+    // A search can miss a process that forks and exits meanwhile, so where it can, the kernel has the last word.
+    if (left.empty() && (!spared.empty() || !has_children())) return left;
+    for (const pid_t pid : left) {
+      if (waited > grace) {
+        kill(pid, SIGKILL);
+      } else if (warned.insert(pid).second) {
+        kill(pid, SIGTERM);
+      }
+    }
+    std::this_thread::sleep_for(pause);
+  }
+}
+
+}  // namespace conformance

@@ -1,0 +1,99 @@
+#include "harness/process/pool.hpp"
+
+#include <fmt/core.h>
+#include <sys/prctl.h>
+
+#include <algorithm>
+
+#include "harness/process/descendants.hpp"
+
+namespace conformance {
+namespace {
+
+constexpr auto tick_interval = std::chrono::milliseconds(100);
+
+bool is_ignored(int signal) {
+  struct sigaction action{};
+  return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+}  // namespace
+
+Pool::Pool(std::size_t jobs, JobHandler handler) : handler_(std::move(handler)), inherited_(own_children()) {
+  // An inherited SIG_IGN would reap children unseen, and a closed pipe must not end a run before its reports.
+  std::signal(SIGCHLD, SIG_DFL);
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  for (std::size_t i = 0; i < jobs; ++i) slots_.push_back({std::make_unique<Supervisor>(handler_)});
+}
+
+std::optional<int> Pool::interruption() {
+  if (!interruption_) interruption_ = signals_.take();
+  // A blocked signal arrives even where `nohup` asked to ignore it.
+  if (interruption_ == SIGHUP && is_ignored(SIGHUP)) interruption_.reset();
+  return interruption_;
+}
+
+void Pool::run(const Batch& batch) {
+  std::size_t next = 0;
+  while (true) {
+    if (const auto signal = interruption()) {
+      abandon(batch, next, *signal);
+      return;
+    }
+    for (Slot& slot : slots_) {
+      if (slot.job || next == batch.size) continue;
+      slot.supervisor->submit(batch.start(next));
+      slot.job = next++;
+    }
+    if (std::ranges::none_of(slots_, [](const Slot& slot) { return slot.job.has_value(); })) return;
+    collect(batch);
+    batch.tick();
+  }
+}
+
+void Pool::collect(const Batch& batch) {
+  std::vector<pollfd> watched;
+  watched.reserve(slots_.size() + 1);
+  for (const Slot& slot : slots_) watched.push_back({slot.job ? slot.supervisor->fd() : -1, POLLIN, 0});
+  watched.push_back({signals_.fd(), POLLIN, 0});
+  poll_until(watched, Clock::now() + tick_interval);
+  // The same signal may have ended the cases, and they are not to be blamed for that.
+  if (interruption()) return;
+  for (std::size_t i = 0; i < slots_.size(); ++i) {
+    Slot& slot = slots_[i];
+    const auto job = watched[i].revents != 0 ? std::exchange(slot.job, std::nullopt) : std::nullopt;
+    if (!job) continue;
+    std::optional<JobEnd> end = slot.supervisor->receive();
+    batch.finish(*job, end ? std::move(*end) : replace_dead_supervisor(slot));
+  }
+}
+
+JobEnd Pool::replace_dead_supervisor(Slot& slot) {
+  slot.supervisor.reset();
+  std::set<pid_t> spared = inherited_;
+  for (const Slot& other : slots_) {
+    if (other.supervisor) spared.insert(other.supervisor->pid());
+  }
+  JobEnd end{.failure = Verdict::error(Cause::no_result, "the case's supervisor was killed, so there is no result"),
+             .survivors = end_descendants(spared)};
+  slot.supervisor = std::make_unique<Supervisor>(handler_);
+  return end;
+}
+
+void Pool::abandon(const Batch& batch, std::size_t first_unstarted, int signal) {
+  for (const Slot& slot : slots_) slot.supervisor->dismiss();
+  const auto interrupted = [&](std::string_view when) {
+    const std::string message = fmt::format("the run was interrupted by {} {}", describe_signal(signal), when);
+    return JobEnd{.failure = Verdict::error(Cause::interrupted, message)};
+  };
+  for (const Slot& slot : std::exchange(slots_, {})) {
+    if (slot.job) batch.finish(*slot.job, interrupted("while this ran"));
+  }
+  for (std::size_t index = first_unstarted; index < batch.size; ++index) {
+    batch.finish(index, interrupted("before this started"));
+  }
+}
+
+}  // namespace conformance

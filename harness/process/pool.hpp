@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "harness/process/signals.hpp"
+#include "harness/process/supervisor.hpp"
+
+namespace conformance {
+
+/// Jobs that are made only as they start, so that a large plan is never in memory twice.
+struct Batch {
+  std::size_t size = 0;
+  std::function<Job(std::size_t index)> start;
+  std::function<void(std::size_t index, JobEnd end)> finish;
+  std::function<void()> tick = [] {};
+};
+
+/// Runs jobs side by side, each in a process of its own. While it lives, SIGINT, SIGTERM and SIGHUP do not end the
+/// program: they end the jobs.
+class Pool {
+ public:
+  Pool(std::size_t jobs, JobHandler handler);
+
+  /// Starts the jobs in order and finishes every one exactly once; after an interruption, as an error.
+  void run(const Batch& batch);
+
+  /// The signal that interrupted the work, if one has.
+  std::optional<int> interruption();
+
+ private:
+  struct Slot {
+    std::unique_ptr<Supervisor> supervisor;
+    std::optional<std::size_t> job;
+  };
+
+  void collect(const Batch& batch);
+  JobEnd replace_dead_supervisor(Slot& slot);
+  void abandon(const Batch& batch, std::size_t first_unstarted, int signal);
+
+  JobHandler handler_;
+  SignalWatch signals_{SIGINT, SIGTERM, SIGHUP};
+  std::optional<int> interruption_;
+  /// Children that this process had when it started, as after a shell's `server & exec conformance`: not ours to end.
+  std::set<pid_t> inherited_;
+  std::vector<Slot> slots_;
+};
+
+}  // namespace conformance

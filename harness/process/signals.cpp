@@ -1,0 +1,50 @@
+#include "harness/process/signals.hpp"
+
+#include <fmt/core.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "harness/base/errors.hpp"
+
+namespace conformance {
+
+SignalWatch::SignalWatch(std::initializer_list<int> signals) {
+  sigset_t watched;
+  sigemptyset(&watched);
+  for (const int signal : signals) sigaddset(&watched, signal);
+  sigprocmask(SIG_BLOCK, &watched, &previous_);
+  fd_ = Fd(signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK));
+  if (!fd_) throw_errno("watch for signals");
+}
+
+SignalWatch::~SignalWatch() {
+  // One that is still pending would be delivered, and end the process before it gave its exit code.
+  while (take()) {
+  }
+  sigprocmask(SIG_SETMASK, &previous_, nullptr);
+}
+
+std::optional<int> SignalWatch::take() {
+  signalfd_siginfo info{};
+  if (read(fd_.get(), &info, sizeof info) != sizeof info) return std::nullopt;
+  return static_cast<int>(info.ssi_signo);
+}
+
+std::string describe_signal(int signal) {
+  const char* name = sigabbrev_np(signal);
+  if (name == nullptr) return fmt::format("signal {}", signal);
+  return fmt::format("SIG{} ({})", name, sigdescr_np(signal));
+}
+
+void poll_until(std::span<pollfd> watched, Clock::time_point until) {
+  constexpr std::int64_t hour = 3'600'000;
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(until - Clock::now()).count();
+  for (pollfd& one : watched) one.revents = 0;
+  const int timeout = static_cast<int>(std::clamp<std::int64_t>(left, 0, hour));
+  if (poll(watched.data(), watched.size(), timeout) < 0 && errno != EINTR) throw_errno("wait for a process");
+}
+
+}  // namespace conformance

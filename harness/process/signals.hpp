@@ -1,0 +1,39 @@
+#pragma once
+
+#include <poll.h>
+
+#include <csignal>
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "harness/base/fd.hpp"
+#include "harness/base/numbers.hpp"
+
+namespace conformance {
+
+/// Turns signals into a descriptor to poll, by blocking them for as long as it lives.
+class SignalWatch {
+ public:
+  SignalWatch(std::initializer_list<int> signals);
+  SignalWatch(const SignalWatch&) = delete;
+  SignalWatch& operator=(const SignalWatch&) = delete;
+  ~SignalWatch();
+
+  int fd() const { return fd_.get(); }
+  /// The next signal that has arrived, without waiting.
+  std::optional<int> take();
+
+ private:
+  sigset_t previous_{};
+  Fd fd_;
+};
+
+/// As "SIGSEGV (Segmentation fault)".
+std::string describe_signal(int signal);
+
+/// Waits until one of `watched` is ready, or `until` has come. It may also return early.
+void poll_until(std::span<pollfd> watched, Clock::time_point until);
+
+}  // namespace conformance

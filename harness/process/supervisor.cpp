@@ -1,0 +1,178 @@
+#include "harness/process/supervisor.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "harness/base/errors.hpp"
+#include "harness/base/wire.hpp"
+#include "harness/process/descendants.hpp"
+#include "harness/process/signals.hpp"
+
+namespace conformance {
+namespace {
+
+constexpr int runner_socket = 3;
+/// How long a job has, past its deadline, to report the timeout itself.
+constexpr auto last_words = std::chrono::seconds(1);
+
+template <class Message>
+bool send_message(int socket, const Message& message) {
+  return write_all(socket, wire::encode(wire::encode(message)));
+}
+
+template <class Message>
+std::optional<Message> receive_message(int socket) {
+  std::array<char, sizeof(std::size_t)> size{};
+  if (!read_exactly(socket, size)) return std::nullopt;
+  std::string bytes(wire::decode<std::size_t>({size.data(), size.size()}), '\0');
+  if (!read_exactly(socket, bytes)) return std::nullopt;
+  return wire::decode<Message>(bytes);
+}
+
+Verdict harness_error(const std::exception& error) {
+  return Verdict::error(Cause::harness, std::string("the harness failed: ") + error.what());
+}
+
+/// Runs `work` as all that is left of a forked process, which must never unwind into its parent's code.
+[[noreturn]] void live_as_child(const std::function<void()>& work) noexcept {
+  try {
+    work();
+    _exit(0);
+  } catch (...) {
+    _exit(1);
+  }
+}
+
+void do_job(const JobHandler& handler, const Job& job, const Deadline& deadline, const Path& scratch, int answer_fd) {
+  close(runner_socket);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  JobEnd end;
+  try {
+    end.answer = handler(job.request, deadline, scratch);
+  } catch (const std::exception& error) {
+    end.failure = harness_error(error);
+  }
+  if (!write_all(answer_fd, wire::encode(end))) throw_errno("write an answer");
+}
+
+/// The life of the supervisor's own process.
+class Service {
+ public:
+  explicit Service(const JobHandler& handler) : handler_(handler) {}
+
+  void serve() {
+    while (!dismissed_) {
+      const auto job = receive_message<Job>(runner_socket);
+      if (!job) return;
+      JobEnd end;
+      try {
+        end = supervise(*job);
+      } catch (const std::exception& error) {
+        end.failure = harness_error(error);
+      }
+      if (!send_message(runner_socket, end)) return;
+    }
+  }
+
+ private:
+  JobEnd supervise(const Job& job) {
+    const Deadline deadline = Deadline::after(job.timeout);
+    const TemporaryFolder scratch;
+    const Fd answer = make_memory_file("answer");
+    const pid_t child = fork();
+    if (child < 0) throw_errno("start a process");
+    if (child == 0) live_as_child([&] { do_job(handler_, job, deadline, scratch.path(), answer.get()); });
+
+    const std::optional<int> status = wait_for(child, deadline.at + last_words);
+    const double seconds = to_seconds(Clock::now() - (deadline.at - deadline.allowed));
+    const std::vector<pid_t> survivors = end_descendants(abandoned_);
+    abandoned_.insert(survivors.begin(), survivors.end());
+
+    JobEnd end;
+    if (!status) {
+      end.failure = Verdict::error(Cause::timeout, "the case timed out after " + format_duration(job.timeout));
+    } else if (WIFSIGNALED(*status)) {
+      end.failure =
+          Verdict::error(Cause::signal, "the case's process was ended by " + describe_signal(WTERMSIG(*status)));
+    } else if (WEXITSTATUS(*status) != 0) {
+      end.failure = Verdict::error(Cause::no_result, "the case's process ended with no result");
+    } else {
+      end = wire::decode<JobEnd>(read_memory_file(answer.get()));
+    }
+    end.seconds = seconds;
+    end.survivors = survivors;
+    return end;
+  }
+
+  /// The child's wait status, unless the time runs out or the runner goes first.
+  std::optional<int> wait_for(pid_t child, Clock::time_point limit) {
+    std::array<pollfd, 2> watched{{{signals_.fd(), POLLIN, 0}, {runner_socket, POLLIN, 0}}};
+    while (!dismissed_ && Clock::now() < limit) {
+      poll_until(watched, limit);
+      dismissed_ = watched[1].revents != 0;
+      while (signals_.take()) {
+      }
+      // Orphans are reaped as they end, or a case that waits for one of them to go would wait for ever.
+      int status = 0;
+      for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+        if (ended == child) return status;
+        abandoned_.erase(ended);
+      }
+    }
+    return std::nullopt;
+  }
+
+  const JobHandler& handler_;
+  /// A scheduler may signal every process of a job. Only the runner acts on that, so that it can write its reports.
+  SignalWatch signals_{SIGCHLD, SIGINT, SIGTERM, SIGHUP};
+  std::set<pid_t> abandoned_;
+  bool dismissed_ = false;
+};
+
+void become_supervisor(int socket, const JobHandler& handler) {
+  setsid();
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  // Another supervisor's socket would keep that one alive, and the runner's output would keep its reader waiting.
+  if (dup2(socket, runner_socket) < 0) throw_errno("move a socket");
+  closefrom(runner_socket + 1);
+  {
+    const Fd nowhere(open("/dev/null", O_RDWR));
+    for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere.get(), standard);
+  }
+  Service(handler).serve();
+}
+
+}  // namespace
+
+Supervisor::Supervisor(const JobHandler& handler) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("create a socket pair");
+  socket_ = Fd(ends[0]);
+  const Fd far_end(ends[1]);
+  pid_ = fork();
+  if (pid_ < 0) throw_errno("start a supervisor");
+  if (pid_ == 0) live_as_child([&] { become_supervisor(far_end.get(), handler); });
+}
+
+Supervisor::~Supervisor() {
+  dismiss();
+  waitpid(pid_, nullptr, 0);
+}
+
+void Supervisor::submit(const Job& job) {
+  // If it has died, `receive` says so.
+  send_message(socket_.get(), job);
+}
+
+std::optional<JobEnd> Supervisor::receive() {
+  return receive_message<JobEnd>(socket_.get());
+}
+
+}  // namespace conformance

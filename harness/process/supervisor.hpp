@@ -1,0 +1,63 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "harness/base/fd.hpp"
+#include "harness/base/files.hpp"
+#include "harness/process/program.hpp"
+
+namespace conformance {
+
+struct Job {
+  std::string request;
+  Duration timeout{};
+
+  static auto fields(auto& self) { return std::tie(self.request, self.timeout); }
+};
+
+struct JobEnd {
+  std::optional<std::string> answer;
+  Verdict failure;  ///< Why there is no answer.
+  double seconds = 0;
+  std::vector<pid_t> survivors;  ///< Processes of the job that could not be ended.
+
+  static auto fields(auto& self) { return std::tie(self.answer, self.failure, self.seconds, self.survivors); }
+};
+
+/// Does one job in a process of its own, with a temporary folder of its own. It should heed the deadline, so as to
+/// say what it saw until then: soon afterwards it is ended with no answer.
+using JobHandler = std::function<std::string(std::string_view request, const Deadline&, const Path& scratch)>;
+
+/// The runner's end of a supervisor: a process that forks one child per job and leaves nothing of it behind, even
+/// when the runner is killed. It is a fork of the caller as it is now, so start it while the caller is small.
+class Supervisor {
+ public:
+  explicit Supervisor(const JobHandler& handler);
+  Supervisor(const Supervisor&) = delete;
+  Supervisor& operator=(const Supervisor&) = delete;
+  /// Waits until it has ended its job, if any, and has gone.
+  ~Supervisor();
+
+  pid_t pid() const { return pid_; }
+  /// Readable once `receive` has something to say.
+  int fd() const { return socket_.get(); }
+
+  void submit(const Job& job);
+  /// Nothing means that the supervisor itself has died.
+  std::optional<JobEnd> receive();
+  /// Tells it to end its job and go, without waiting.
+  void dismiss() { socket_.close(); }
+
+ private:
+  pid_t pid_ = 0;
+  Fd socket_;
+};
+
+}  // namespace conformance

@@ -1,0 +1,30 @@
+#include "harness/results/output_folder.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "harness/base/errors.hpp"
+
+namespace conformance {
+
+OutputFolder::OutputFolder(Path path) : path_(std::move(path)) {
+  std::error_code error;
+  std::filesystem::create_directories(path_, error);
+  if (error) throw HarnessError(fmt::format("cannot create the folder {}: {}", path_.string(), error.message()));
+  lock_ = Fd(open((path_ / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (!lock_) throw_errno("write in " + path_.string());
+  // Any other failure is a file system without locks, as on some clusters, which is no reason not to run.
+  if (flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw UsageError(fmt::format("another run is writing to {}; give this one its own --out", path_.string()));
+  }
+}
+
+Path OutputFolder::claim(const std::string& name) const {
+  Path file = path_ / name;
+  if (unlink(file.c_str()) != 0 && errno != ENOENT) throw_errno("replace " + file.string());
+  return file;
+}
+
+}  // namespace conformance

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "harness/base/fd.hpp"
+#include "harness/base/files.hpp"
+
+namespace conformance {
+
+/// The folder of one run's reports, created if need be and locked for as long as this lives.
+class OutputFolder {
+ public:
+  /// Throws UsageError where another run holds it, and HarnessError where it cannot be written.
+  explicit OutputFolder(Path path);
+
+  /// The path for a report. An earlier run's file is removed now, so that it can never pass for this run's.
+  Path claim(const std::string& name) const;
+
+ private:
+  Path path_;
+  Fd lock_;
+};
+
+}  // namespace conformance

@@ -1,0 +1,96 @@
+// What a run leaves behind. Every report is made from this alone.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "harness/results/verdict.hpp"
+
+namespace conformance {
+
+/// `SUITE/NAME [variant]`, where JUnit needs the suite and the rest apart.
+struct CaseId {
+  std::string suite;
+  std::string name;  ///< With its variant.
+
+  std::string text() const { return suite + '/' + name; }
+};
+
+enum class BackendState : std::uint8_t { ready, absent, broken };
+constexpr std::array<std::string_view, 3> backend_state_names{"ready", "absent", "broken"};
+
+constexpr std::string_view name_of(BackendState state) {
+  return backend_state_names.at(static_cast<std::size_t>(state));
+}
+
+using FactValues = std::map<std::string, std::string>;
+
+struct BackendSummary {
+  std::string name;
+  BackendState state = BackendState::absent;
+  std::string reason;
+  std::vector<FactValues> devices;
+};
+
+/// The facts that were read, without any case's environment.
+struct Machine {
+  FactValues facts;
+  FactValues unavailable;  ///< Why each of the others could not be.
+  std::vector<BackendSummary> backends;
+};
+
+struct RunHeader {
+  std::string release;
+  std::string label;
+  std::string started;  ///< ISO 8601, in UTC.
+  std::uint64_t seed = 0;
+  Machine machine;
+  std::vector<CaseId> planned;
+};
+
+struct CaseResult {
+  CaseId id;
+  std::string place;  ///< `FILE:LINE`
+  std::string backend;
+  std::optional<int> device;
+  Strings tags;
+  std::string repeat;  ///< The command that runs this case again, for those that are red.
+  double seconds = 0;
+  Verdict verdict;
+};
+
+struct Record {
+  RunHeader header;
+  std::vector<CaseResult> results;  ///< In the plan's order.
+};
+
+/// Counts outcomes.
+class Tally {
+ public:
+  Tally() = default;
+  explicit Tally(std::span<const CaseResult> results) {
+    for (const CaseResult& result : results) add(result);
+  }
+
+  void add(const CaseResult& result) {
+    ++counts_.at(static_cast<std::size_t>(result.verdict.outcome));
+    ++total_;
+    seconds_ += result.seconds;
+  }
+  std::size_t operator[](Outcome outcome) const { return counts_.at(static_cast<std::size_t>(outcome)); }
+  std::size_t total() const { return total_; }
+  std::size_t red() const { return (*this)[Outcome::failed] + (*this)[Outcome::error]; }
+  double seconds() const { return seconds_; }
+
+ private:
+  std::array<std::size_t, outcome_names.size()> counts_{};
+  std::size_t total_ = 0;
+  double seconds_ = 0;
+};
+
+}  // namespace conformance

@@ -1,0 +1,34 @@
+// `results.jsonl`: a header, then a line for each case as it ends. docs/results.md gives the format.
+#pragma once
+
+#include "harness/base/fd.hpp"
+#include "harness/base/files.hpp"
+#include "harness/base/json.hpp"
+#include "harness/results/record.hpp"
+
+namespace conformance {
+
+/// Each line goes to the system at once, so a run that is killed loses no finished case.
+/// Throws HarnessError where a line cannot be written.
+class ResultsWriter {
+ public:
+  ResultsWriter(Path path, const RunHeader& header);
+
+  void append(const CaseResult& result);
+  /// Waits for the disk, which is when some file systems first report that it is full.
+  void finish();
+
+ private:
+  void write_line(const Json& line);
+
+  Path path_;
+  Fd file_;
+};
+
+/// A torn last line is left out, and a planned case with no line becomes an error.
+/// Throws UsageError for a file that is damaged in any other way, or is from a later format.
+Record read_results(const Path& path);
+
+Json to_json(const Machine& machine);
+
+}  // namespace conformance

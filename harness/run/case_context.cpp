@@ -1,0 +1,112 @@
+#include "harness/run/case_context.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/plan/env.hpp"
+#include "harness/spec/placeholders.hpp"
+
+namespace conformance {
+
+CaseContext::CaseContext(const Setup& setup, const CaseRequest& request, const Deadline& deadline, const Path& scratch)
+    : setup_(setup),
+      spec_(request.spec),
+      target_(request.target),
+      finder_(setup, request.spec, reader_),
+      facts_(setup, request.survey, request.target),
+      launch_{setup.environment, request.spec.folder, deadline} {
+  launch_.environment.set("TMPDIR", scratch.string());
+  launch_.environment.set("PWD", request.spec.folder);
+}
+
+Node CaseContext::own_keys() const {
+  Strings keys = setup_.kind(spec_.kind).companions();
+  keys.push_back(spec_.kind);
+  return spec_.body.only(keys);
+}
+
+Node CaseContext::fill(const Node& node, Scope scope) {
+  const auto resolve = [&](const std::string& name, const Node& place) -> Node {
+    if (const auto variable = variable_named_by(name)) {
+      if (const auto value = launch_.environment.get(*variable)) return Node::literal(*value, place.mark());
+      reader_.error(place, fmt::format("the variable {} is not set", *variable));
+    } else if (const auto info = finder_.find(name, place, scope)) {
+      const Fact found = fact(*info);
+      if (!found.is_known()) throw CaseEnded(found.verdict_without());
+      return Node::literal(found.text, place.mark());
+    }
+    return {};
+  };
+  return fill_placeholders(node, resolve, reader_);
+}
+
+void CaseContext::end_on_problems() const {
+  std::vector<Verdict> errors;
+  for (const auto& [mark, message] : reader_.problems()) {
+    errors.push_back(Verdict::error(Cause::bad_case, fmt::format("{} ({}:{})", message, spec_.file, mark.line)));
+  }
+  if (!errors.empty()) throw CaseEnded(gravest(std::move(errors)));
+}
+
+Fact CaseContext::fact(const FactInfo& info) {
+  if (setup_.registry.find_fact(info.name) != nullptr) return facts_.read(info);
+  if (info.name == "backend") return {.info = info, .text = target_.backend};
+  if (const Node value = find_matrix_value(spec_.matrix, info.name)) return {.info = info, .text = value.flow_style()};
+  if (const auto value = spec_.variant.values.find(info.name); value != spec_.variant.values.end()) {
+    return {.info = info, .text = value->second};
+  }
+  return own_facts_ ? own_facts_(info) : Fact{info, Availability::missing, "the case has not read it yet"};
+}
+
+void CaseContext::enter_environment() {
+  std::vector<Assignment> assignments;
+  for (const Node& map : spec_.env) {
+    const auto read_map = [](const Node& filled, const ReadContext& context) {
+      return read_assignments(filled, context.reader);
+    };
+    for (Assignment& assignment : read(map, read_map, Scope::machine)) assignments.push_back(std::move(assignment));
+  }
+  for (auto& [name, value] : assignments) {
+    launch_.environment.set(name, std::move(value));
+    assigned_.insert(name);
+  }
+  if (!assigned_.empty()) facts_.read_under(worker_launch());
+}
+
+Launch CaseContext::worker_launch() const {
+  Launch launch = launch_;
+  // Relative paths in the run's own variables must mean what they meant to the probe.
+  if (assigned_.empty()) launch.directory.clear();
+  return launch;
+}
+
+void CaseContext::show_only_own_device(Environment& environment) const {
+  if (!target_.device) return;
+  const auto& visibility = setup_.registry.backend(target_.backend).visibility;
+  if (!visibility || assigned_.contains(visibility->variable)) return;
+  std::string value = visibility->takes_uuid ? facts_.device_uuid() : "";
+  if (value.empty()) {
+    // Indices count within the devices that the run was given.
+    const std::string given = environment.get(visibility->variable).value_or("");
+    const std::vector<std::string_view> entries = split(given, ',');
+    const auto index = static_cast<std::size_t>(*target_.device);
+    value = !given.empty() && index < entries.size() ? std::string(trim(entries[index])) : std::to_string(index);
+  }
+  environment.set(visibility->variable, value);
+}
+
+ProgramResult CaseContext::run_program(const Strings& argv) const {
+  Launch launch = launch_;
+  show_only_own_device(launch.environment);
+  return conformance::run_program(argv, launch);
+}
+
+WorkerResult CaseContext::run_op(OpRequest op, int tensors_fd) const {
+  op.device_index = target_.device.value_or(0);
+  op.device_uuid = facts_.device_uuid();
+  Launch launch = worker_launch();
+  // A driver starts sooner with one device, and another that is sick cannot fail this case. The index then changes.
+  if (!op.device_uuid.empty()) show_only_own_device(launch.environment);
+  return setup_.worker.run_op(setup_.registry.backend(target_.backend), op, tensors_fd, launch);
+}
+
+}  // namespace conformance

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <tuple>
+
+#include "harness/plan/fact_finder.hpp"
+#include "harness/run/case_facts.hpp"
+
+namespace conformance {
+
+/// All that a case's process is told.
+struct CaseRequest {
+  CaseSpec spec;
+  Target target;
+  Survey survey;  ///< Of the back ends that the case concerns.
+
+  static auto fields(auto& self) { return std::tie(self.spec, self.target, self.survey); }
+};
+
+/// What a kind runs its case with.
+class CaseContext {
+ public:
+  /// `setup` and `request` must outlive it.
+  CaseContext(const Setup& setup, const CaseRequest& request, const Deadline& deadline, const Path& scratch);
+  CaseContext(const CaseContext&) = delete;
+  CaseContext& operator=(const CaseContext&) = delete;
+
+  const CaseSpec& spec() const { return spec_; }
+  const Target& target() const { return target_; }
+  /// The entries of the case that belong to its kind.
+  Node own_keys() const;
+  /// Whether `--require` names the case's back end.
+  bool is_required() const { return setup_.required.contains(target_.backend); }
+
+  /// Fills in the facts and variables of `node`, and reads it with `parse(node, ReadContext)`.
+  /// Throws CaseEnded where one of them is not there, or where its value makes the spec wrong.
+  template <class Read>
+  auto read(const Node& node, Read parse, Scope scope = Scope::body) {
+    const Node filled = fill(node, scope);
+    end_on_problems();
+    auto value = parse(filled, finder_.context(scope));
+    end_on_problems();
+    return value;
+  }
+
+  Fact fact(const FactInfo& info);
+  FactLookup lookup() {
+    return [this](const FactInfo& info) { return fact(info); };
+  }
+  /// Answers for the facts that `Kind::own_fact` describes.
+  void provide_own_facts(FactLookup own_facts) { own_facts_ = std::move(own_facts); }
+
+  /// In the spec's folder and the case's environment. A case that runs per device shows it that device alone.
+  ProgramResult run_program(const Strings& argv) const;
+  /// On the case's device.
+  WorkerResult run_op(OpRequest op, int tensors_fd) const;
+
+  /// The steps before the kind's own. Until `enter_environment`, facts and variables are those of the run.
+  std::optional<Verdict> verdict_without_device() const { return facts_.verdict_without_device(); }
+  void enter_environment();
+
+ private:
+  Node fill(const Node& node, Scope scope);
+  void end_on_problems() const;
+  Launch worker_launch() const;
+  void show_only_own_device(Environment& environment) const;
+
+  const Setup& setup_;
+  const CaseSpec& spec_;
+  const Target& target_;
+  Reader reader_;
+  FactFinder finder_;
+  CaseFacts facts_;
+  FactLookup own_facts_;
+  Launch launch_;
+  std::set<std::string> assigned_;  ///< The variables that the case's `env` sets or unsets.
+};
+
+}  // namespace conformance

@@ -1,0 +1,112 @@
+#include "harness/run/case_facts.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/facts/host.hpp"
+
+namespace conformance {
+
+bool CaseFacts::counts_as_broken(const std::string& backend) const {
+  const BackendState state = survey_.at(backend).state;
+  return state == BackendState::broken || (state == BackendState::absent && setup_.required.contains(backend));
+}
+
+std::string CaseFacts::describe_state(const std::string& backend) const {
+  const BackendSurvey& found = survey_.at(backend);
+  const bool is_wanted = found.state == BackendState::absent && setup_.required.contains(backend);
+  return fmt::format("{} is {}{}: {}", backend, is_wanted ? "required, but " : "", name_of(found.state), found.reason);
+}
+
+std::optional<Verdict> CaseFacts::verdict_without_device() const {
+  const std::string& backend = target_.backend;
+  if (survey_.at(backend).state == BackendState::ready) return std::nullopt;
+  if (counts_as_broken(backend)) return Verdict::error(Cause::broken_backend, describe_state(backend));
+  return Verdict::skipped(Cause::unavailable, describe_state(backend));
+}
+
+std::string CaseFacts::device_uuid() const {
+  return target_.device ? survey_.at(target_.backend).probe().value(*target_.device, "device.uuid") : "";
+}
+
+const WorkerResult& CaseFacts::group(const FactGroup& name) {
+  if (!launch_) return survey_.at(name.first).groups.at(name.second);
+  if (!read_afresh_.contains(name)) {
+    read_afresh_[name] = setup_.worker.read_facts(setup_.registry.backend(name.first), name.second, *launch_);
+  }
+  return read_afresh_.at(name);
+}
+
+/// The case's environment may renumber the devices, or hide this one.
+std::optional<int> CaseFacts::find_device() {
+  const WorkerResult& probe = group({target_.backend, probe_group});
+  const std::string uuid = device_uuid();
+  for (int device = 0; device < probe.device_count(); ++device) {
+    if (uuid.empty() ? device == target_.device : probe.value(device, "device.uuid") == uuid) return device;
+  }
+  return std::nullopt;
+}
+
+Fact CaseFacts::read(const FactInfo& info) {
+  if (info.name.starts_with("host.")) return {.info = info, .text = read_host_facts().at(info.name)};
+  if (info.name == device_count_fact) return read_count(info);
+  const std::optional<FactInfo> source = setup_.registry.source_of(info.name, target_.backend);
+  if (source && !is_per_device_fact(info.name)) return read_from_group(*source, CONFORMANCE_NO_DEVICE);
+
+  if (const auto verdict = verdict_without_device()) {
+    const bool is_error = verdict->outcome == Outcome::error;
+    return {info, is_error ? Availability::unread : Availability::not_applicable, verdict->message};
+  }
+  if (!source) {
+    return {info, target_.is_named ? Availability::missing : Availability::not_applicable,
+            target_.backend + " has no such fact"};
+  }
+  const std::optional<int> device = find_device();
+  if (!device) {
+    Fact count = read_count(info);
+    return count.is_known() ? Fact{info, Availability::missing, "the case's env hides this device"} : count;
+  }
+  if (info.name == "device.index") return {.info = info, .text = std::to_string(target_.device.value_or(0))};
+  return read_from_group(*source, *device);
+}
+
+Fact CaseFacts::read_count(const FactInfo& info) {
+  const std::string& backend = target_.backend;
+  if (counts_as_broken(backend)) return {info, Availability::unread, describe_state(backend)};
+  if (survey_.at(backend).state == BackendState::absent) {
+    return {.info = info, .text = "0", .notes = {describe_state(backend)}};
+  }
+  const WorkerResult& probe = group({backend, probe_group});
+  if (!probe.answer) return {info, Availability::unread, explain_no_answer(probe), {}, probe.failure.cause};
+  if (probe.answer->status == CONFORMANCE_ERROR) return {info, Availability::unread, probe.answer->reason};
+  return {.info = info, .text = std::to_string(probe.device_count())};
+}
+
+Fact CaseFacts::read_from_group(const FactInfo& source, int device) {
+  const WorkerResult& result = group({source.backend, source.group});
+  if (!result.answer) {
+    const Cause cause = counts_as_broken(source.backend) ? Cause::broken_backend : result.failure.cause;
+    return {source, Availability::unread, explain_no_answer(result), {}, cause};
+  }
+  const FactReading* reading = result.find(device, source.name);
+  const conformance_status status = reading != nullptr ? reading->status : result.answer->status;
+  const std::string& text = reading != nullptr ? reading->text : result.answer->reason;
+  Fact fact{.info = source, .text = text};
+  if (reading == nullptr || status != CONFORMANCE_OK) {
+    fact = not_there(source, status == CONFORMANCE_ERROR ? Availability::faulty : Availability::missing,
+                     text.empty() ? source.backend + " does not report it" : text);
+  }
+  if (const std::size_t suffix = source.name.rfind(".version"); suffix != std::string::npos) {
+    const std::string path = result.value(device, source.name.substr(0, suffix) + ".path");
+    if (!path.empty()) fact.notes.push_back("loaded from " + path);
+  }
+  return fact;
+}
+
+Fact CaseFacts::not_there(const FactInfo& source, Availability if_ready, const std::string& reason) const {
+  if (survey_.at(source.backend).state == BackendState::ready) return {source, if_ready, reason};
+  const Availability availability =
+      counts_as_broken(source.backend) ? Availability::broken : Availability::not_applicable;
+  return {source, availability, reason, {describe_state(source.backend)}};
+}
+
+}  // namespace conformance

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "harness/backend/survey.hpp"
+#include "harness/plan/plan.hpp"
+#include "harness/plan/setup.hpp"
+
+namespace conformance {
+
+/// The declared facts, as one case sees them.
+class CaseFacts {
+ public:
+  /// Answers from the survey. All three must outlive it.
+  CaseFacts(const Setup& setup, const Survey& survey, const Target& target)
+      : setup_(setup), survey_(survey), target_(target) {}
+
+  /// From now on facts are read afresh, by workers that start in the case's own environment.
+  void read_under(Launch launch) { launch_ = std::move(launch); }
+
+  Fact read(const FactInfo& info);
+
+  /// What becomes of a case that needs a device of its back end, where that has none.
+  std::optional<Verdict> verdict_without_device() const;
+  /// As the run itself sees it, or "".
+  std::string device_uuid() const;
+
+ private:
+  bool counts_as_broken(const std::string& backend) const;
+  std::string describe_state(const std::string& backend) const;
+  const WorkerResult& group(const FactGroup& name);
+  std::optional<int> find_device();
+  Fact read_count(const FactInfo& info);
+  Fact read_from_group(const FactInfo& source, int device);
+  Fact not_there(const FactInfo& source, Availability if_ready, const std::string& reason) const;
+
+  const Setup& setup_;
+  const Survey& survey_;
+  const Target& target_;
+  std::optional<Launch> launch_;
+  std::map<FactGroup, WorkerResult> read_afresh_;
+};
+
+}  // namespace conformance

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "harness/plan/plan.hpp"
+#include "harness/plan/setup.hpp"
+#include "harness/process/pool.hpp"
+
+namespace conformance {
+
+struct RunObserver {
+  std::function<void(const PlannedCase&)> started;
+  std::function<void(const PlannedCase&, Verdict, double seconds)> ended;
+  std::function<void()> tick;
+};
+
+/// Reads facts and runs cases, all in other processes. Make it before any spec is read: see Supervisor.
+class Engine {
+ public:
+  /// `setup` must outlive it. `timeout` is that of a case with none of its own.
+  Engine(const Setup& setup, std::size_t jobs, Duration timeout);
+
+  /// Probes the back ends that the selection concerns, and no others. The plan points into `cases`.
+  Plan plan(const std::deque<DeclaredCase>& cases, const Selection& selection);
+  /// Reads the facts that the plan names, once each, and no others.
+  void read_facts_for(const Plan& plan);
+  void read_all_facts();
+  const Survey& survey() const { return survey_; }
+
+  /// Its facts must have been read.
+  void run(const Plan& plan, const RunObserver& observer);
+  std::optional<int> interruption() { return pool_.interruption(); }
+
+ private:
+  void probe(const std::set<std::string>& backends);
+  void read_groups(const std::set<FactGroup>& wanted);
+  void ask_workers(const std::vector<FactGroup>& groups,
+                   const std::function<void(const FactGroup&, WorkerResult)>& take);
+
+  const Setup& setup_;
+  Duration timeout_;
+  Pool pool_;
+  Survey survey_;
+};
+
+}  // namespace conformance

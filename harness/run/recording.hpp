@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "harness/results/reporter.hpp"
+#include "harness/run/engine.hpp"
+
+namespace conformance {
+
+struct RecordingOptions {
+  Path results_file;
+  std::string release;
+  std::string label;
+  std::uint64_t seed = 0;
+  /// Beyond the file and `--case`, the arguments that repeat a case as it ran here.
+  Strings repeat_arguments;
+};
+
+/// Runs the plan and writes each result as it comes. Gives the record, as read back from the file and reported.
+Record run_and_record(const Setup& setup, Engine& engine, const Plan& plan, const RecordingOptions& options,
+                      const std::vector<Reporter*>& reporters);
+
+}  // namespace conformance

@@ -1,0 +1,19 @@
+// The words that every report shares.
+#pragma once
+
+#include <string>
+
+#include "harness/results/record.hpp"
+
+namespace conformance {
+
+/// "12 passed, 1 failed, 3 skipped", leaving out what did not happen.
+std::string describe_tally(const Tally& tally);
+
+/// "ready: 2 x NVIDIA H100", or the state and its reason.
+std::string describe_backend(const BackendSummary& backend);
+
+/// The message, the details and the command that repeats the case.
+Strings explain_result(const CaseResult& result);
+
+}  // namespace conformance

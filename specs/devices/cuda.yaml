@@ -1,0 +1,45 @@
+# The driver API, the runtime API and NVML each have a view of the GPUs. On a healthy machine they are the same.
+suite: devices
+backend: cuda
+tags: [devices]
+cases:
+  - name: the runtime counts the GPUs that the driver does
+    requires:
+      cuda.runtime.path: {present: true}
+    check:
+      cuda.runtime.device_count: "${{ device.count }}"
+
+  - name: the runtime sees the GPU as the driver does
+    requires:
+      cuda.runtime.path: {present: true}
+    check:
+      device.runtime.name: "${{ device.name }}"
+      device.runtime.compute_capability: "${{ device.compute_capability }}"
+
+  - name: NVML sees the GPU as the driver does
+    requires:
+      device.nvml.name: {present: true}
+      device.nvml.compute_capability: {present: true}
+    check:
+      device.nvml.name: "${{ device.name }}"
+      device.nvml.compute_capability: "${{ device.compute_capability }}"
+
+  - name: the GPU describes itself
+    check:
+      device.uuid: {matches: "^(GPU|MIG)-[0-9a-f-]{36}$"}
+      device.memory: ">0"
+      device.compute_units: ">=1"
+      device.compute_capability: ">=3.0"
+
+  - name: the driver reports its versions
+    requires:
+      device.count: ">=1"
+    check:
+      cuda.driver.version: ">=11"
+      nvidia.driver.version: {present: true}
+
+  - name: with no driver the count is 0
+    requires:
+      cuda.driver.version: {present: false}
+    check:
+      device.count: 0

@@ -1,0 +1,83 @@
+#include "suites/check/check.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/facts/expectation.hpp"
+#include "harness/run/case_context.hpp"
+#include "suites/check/probe.hpp"
+#include "suites/command/user_program.hpp"
+
+namespace conformance {
+namespace {
+
+/// Gives the probe's output, having made its facts known to the case.
+ProgramResult run_probe(CaseContext& context) {
+  const auto read_probe = [](const Node& keys, const ReadContext& reading) {
+    return read_user_program(keys, "probe", reading.reader);
+  };
+  const UserProgram probe = context.read(context.spec().body.only({"probe", "skip_exit_code"}), read_probe);
+  ProgramResult result = context.run_program(probe.argv);
+  if (auto verdict = probe.judge_ending(result)) throw CaseEnded(*verdict);
+  const auto no_result = [&](const std::string& message) {
+    return CaseEnded(result.with_output(Verdict::error(Cause::no_result, message)));
+  };
+  if (result.code != 0) throw no_result(fmt::format("the probe failed with exit code {}", result.code));
+  try {
+    context.provide_own_facts(ProbeFacts(result.out));
+  } catch (const UsageError& error) {
+    throw no_result(fmt::format("the probe must end its output with a JSON object, but {}", error.what()));
+  }
+  return result;
+}
+
+/// Each entry is filled in by itself, so that a fact that is not there cannot hide another entry's mismatch.
+Verdict judge_entry(const Entry& entry, CaseContext& context) {
+  const auto read_one = [](const Node& map, const ReadContext& reading) {
+    return read_expectations(map, "check", reading);
+  };
+  try {
+    const Expectation expectation = context.read(Node::map({entry}, entry.key.mark()), read_one).at(0);
+    const Fact fact = context.fact(expectation.subject);
+    std::string source = context.spec().place(entry.value);
+    if (entry.value.has_placeholder()) source = fmt::format("from {} at {}", entry.value.flow_style(), source);
+    return to_verdict(fact, expectation.matcher(fact, context.lookup()), source);
+  } catch (const CaseEnded& ended) {
+    return ended.verdict();
+  }
+}
+
+class CheckKind final : public Kind {
+ public:
+  std::string key() const override { return "check"; }
+  Strings companions() const override { return {"probe", "skip_exit_code"}; }
+  DeviceUse device_use() const override { return DeviceUse::none; }
+
+  std::optional<FactInfo> own_fact(const std::string& name, const Node& body) const override {
+    return body["probe"] ? describe_probe_fact(name) : std::nullopt;
+  }
+
+  void validate(const Node& body, const KindVariant& /*variant*/, const ReadContext& context) const override {
+    Reader& reader = context.reader;
+    read_user_program(body, "probe", reader);
+    if (body["skip_exit_code"] && !body["probe"])
+      reader.error(body.key("skip_exit_code"), "skip_exit_code needs a probe");
+    if (body["check"].is_pending()) reader.error(body["check"], "check must be a map of facts to matchers");
+    if (reader.is_filled_map(body["check"], "check")) read_expectations(body["check"], "check", context);
+  }
+
+  Verdict run(CaseContext& context) const override {
+    const Node& body = context.spec().body;
+    const ProgramResult probe = body["probe"] ? run_probe(context) : ProgramResult();
+    std::vector<Verdict> verdicts;
+    for (const Entry& entry : body["check"].entries()) verdicts.push_back(judge_entry(entry, context));
+    return probe.with_output(gravest(std::move(verdicts)));
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Kind> make_check_kind() {
+  return std::make_unique<CheckKind>();
+}
+
+}  // namespace conformance

@@ -1,0 +1,84 @@
+#include "suites/numerics/dtype.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "harness/base/text.hpp"
+
+namespace conformance {
+namespace {
+
+struct Traits {
+  DType dtype;
+  std::size_t size;
+  FloatFormat format;
+  int digits;
+  std::array<std::string_view, 5> names;
+};
+
+constexpr std::array<Traits, 5> all_traits{{
+    {DType::f32, 4, {24, 127}, 9, {"f32", "float32", "fp32", "float", "single"}},
+    {DType::f16, 2, {11, 15}, 6, {"f16", "float16", "fp16", "half"}},
+    {DType::bf16, 2, {8, 127}, 5, {"bf16", "bfloat16", "bfloat"}},
+    {DType::f64, 8, {53, 1023}, 17, {"f64", "float64", "fp64", "double"}},
+    {DType::i64, 8, {53, 1023}, 17, {"i64", "int64", "long"}},
+}};
+
+const Traits& traits_of(DType dtype) {
+  return *std::ranges::find(all_traits, dtype, &Traits::dtype);
+}
+
+}  // namespace
+
+double FloatFormat::unit_roundoff() const {
+  return std::ldexp(1.0, -precision);
+}
+
+double FloatFormat::smallest_normal() const {
+  return std::ldexp(1.0, 1 - max_exponent);
+}
+
+double FloatFormat::largest() const {
+  return std::ldexp(2 - std::ldexp(1.0, 1 - precision), max_exponent);
+}
+
+double FloatFormat::ulp(double value) const {
+  return std::ldexp(1.0, std::clamp(std::ilogb(value), 1 - max_exponent, max_exponent) + 1 - precision);
+}
+
+double FloatFormat::round(double value) const {
+  if (!std::isfinite(value)) return value;
+  const double step = ulp(value);
+  const double rounded = std::nearbyint(value / step) * step;
+  return std::abs(rounded) > largest() ? std::copysign(std::numeric_limits<double>::infinity(), value) : rounded;
+}
+
+std::string name_of(DType dtype) {
+  return std::string(traits_of(dtype).names[0]);
+}
+
+std::optional<DType> parse_dtype(std::string_view name) {
+  const std::string wanted = lower_case(trim(name));
+  for (const Traits& traits : all_traits) {
+    if (!wanted.empty() && std::ranges::find(traits.names, wanted) != traits.names.end()) return traits.dtype;
+  }
+  return std::nullopt;
+}
+
+std::size_t size_of(DType dtype) {
+  return traits_of(dtype).size;
+}
+
+FloatFormat format_of(DType dtype) {
+  return traits_of(dtype).format;
+}
+
+std::string format_value(double value, DType dtype) {
+  return std::isnan(value) ? "nan" : fmt::format("{:.{}g}", value, traits_of(dtype).digits);
+}
+
+}  // namespace conformance

@@ -1,0 +1,90 @@
+#include "suites/numerics/ops/window.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace conformance {
+namespace {
+
+/// 0 for a dividend that is not positive.
+std::int64_t divide_up(std::int64_t dividend, std::int64_t divisor) {
+  return dividend <= 0 ? 0 : (dividend + divisor - 1) / divisor;
+}
+
+Shape per_axis(OpCall& call, const char* name, std::size_t count, std::optional<std::int64_t> fallback) {
+  if (fallback && !call.attributes.has(name)) call.attributes.set({name, CONFORMANCE_INTS, Shape(count, *fallback)});
+  Shape values = call.attributes.integers(name);
+  if (values.size() != count) {
+    throw OpError(fmt::format("{} needs {} for an input of shape {}, not {}", name, count_of(count, "value"),
+                              format_shape(call.shape(0)), values.size()),
+                  name);
+  }
+  return values;
+}
+
+void pad_to_same(WindowAxis& axis, bool extra_at_end) {
+  axis.output = divide_up(axis.input, axis.stride);
+  const std::int64_t total = std::max<std::int64_t>(0, ((axis.output - 1) * axis.stride) + axis.reach() - axis.input);
+  axis.pad_begin = extra_at_end ? total / 2 : total - (total / 2);
+  axis.pad_end = total - axis.pad_begin;
+}
+
+void count_positions(WindowAxis& axis, bool ceil_mode) {
+  const std::int64_t padded = axis.input + axis.pad_begin + axis.pad_end;
+  const std::int64_t slack = padded - axis.reach() + (ceil_mode ? axis.stride - 1 : 0);
+  if (slack < 0) {
+    throw OpError(
+        fmt::format("the window reaches over {} elements, but the padded input has only {}", axis.reach(), padded),
+        "kernel_shape");
+  }
+  axis.output = (slack / axis.stride) + 1;
+  // Since opset 22, a last window that would start past the input is left out.
+  if (ceil_mode && axis.place(axis.output - 1, 0) >= axis.input) --axis.output;
+}
+
+}  // namespace
+
+WindowAxis::Taps WindowAxis::taps_within(std::int64_t position, std::int64_t low, std::int64_t high) const {
+  const std::int64_t start = place(position, 0);
+  return {divide_up(low - start, dilation), std::min(kernel, divide_up(high - start, dilation))};
+}
+
+std::vector<AttributeRule> window_attributes() {
+  return {AttributeRule::choice("auto_pad", {"NOTSET", "SAME_UPPER", "SAME_LOWER", "VALID"}),
+          AttributeRule::integers("dilations", 1), AttributeRule::integers("kernel_shape", 1),
+          AttributeRule::integers("pads", 0), AttributeRule::integers("strides", 1)};
+}
+
+Window resolve_window(OpCall& call, bool ceil_mode) {
+  const Shape& shape = call.shape(0);
+  if (shape.size() < 3) {
+    throw OpError(fmt::format("the input needs a batch, channels and at least one more axis, but its shape is {}",
+                              format_shape(shape)));
+  }
+  const std::size_t rank = shape.size() - 2;
+  const Shape kernel = per_axis(call, "kernel_shape", rank, std::nullopt);
+  const Shape strides = per_axis(call, "strides", rank, 1);
+  const Shape dilations = per_axis(call, "dilations", rank, 1);
+  Shape pads = per_axis(call, "pads", 2 * rank, 0);
+  const std::string auto_pad = call.attributes.text("auto_pad");
+  if (auto_pad != "NOTSET" && pads != Shape(2 * rank, 0)) throw OpError("pads cannot go with auto_pad", "pads");
+
+  Window window;
+  for (std::size_t i = 0; i < rank; ++i) {
+    WindowAxis axis{shape[i + 2], kernel[i], strides[i], dilations[i], pads[i], pads[i + rank]};
+    if (auto_pad.starts_with("SAME")) {
+      pad_to_same(axis, auto_pad == "SAME_UPPER");
+    } else {
+      count_positions(axis, ceil_mode && auto_pad == "NOTSET");
+    }
+    pads[i] = axis.pad_begin;
+    pads[i + rank] = axis.pad_end;
+    window.push_back(axis);
+  }
+  call.attributes.set({"pads", CONFORMANCE_INTS, pads});
+  call.attributes.set({.name = "auto_pad", .type = CONFORMANCE_STRING, .text = "NOTSET"});
+  return window;
+}
+
+}  // namespace conformance

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "harness/backend/protocol.hpp"
+#include "suites/numerics/dtype.hpp"
+
+namespace conformance {
+
+/// The product of the extents, or the largest value where that overflows.
+std::size_t element_count(std::span<const std::int64_t> shape);
+/// The row-major coordinates of a flat index.
+Shape coordinates_of(std::size_t index, const Shape& shape);
+/// As `[2, 3]`.
+std::string format_shape(std::span<const std::int64_t> shape);
+
+struct TensorType {
+  DType dtype = DType::f32;
+  Shape shape;
+
+  /// The largest value where that overflows.
+  std::size_t bytes() const;
+};
+
+/// A view of dense, row-major elements, which it reads and writes as doubles.
+class Tensor {
+ public:
+  /// An input that is left out.
+  Tensor() = default;
+  Tensor(TensorType type, std::span<std::byte> bytes);
+
+  DType dtype() const { return type_.dtype; }
+  const Shape& shape() const { return type_.shape; }
+  std::size_t size() const { return size_; }
+  std::span<std::byte> bytes() const { return bytes_; }
+
+  double operator[](std::size_t index) const;
+  /// Rounds the value to the tensor's type.
+  void set(std::size_t index, double value) const;
+
+  std::uint64_t bits(std::size_t index) const;
+  void set_bits(std::size_t index, std::uint64_t bits) const;
+
+ private:
+  TensorType type_;
+  std::span<std::byte> bytes_;
+  std::size_t element_size_ = 1;
+  std::size_t size_ = 0;
+};
+
+/// The bits of a value once it is rounded to `dtype`, and the value of such bits.
+std::uint64_t encode(double value, DType dtype);
+double decode(std::uint64_t bits, DType dtype);
+
+}  // namespace conformance

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "harness/base/fd.hpp"
+#include "suites/numerics/tensor.hpp"
+
+namespace conformance {
+
+/// An op's tensors in memory that its worker shares, set up so that a back end's misuse of them shows.
+class Arena {
+ public:
+  Arena(const std::vector<std::optional<TensorType>>& inputs, const std::vector<TensorType>& outputs);
+
+  int fd() const { return file_.get(); }
+  std::span<const Tensor> inputs() const { return std::span(tensors_).first(input_count_); }
+  std::span<const Tensor> outputs() const { return std::span(tensors_).subspan(input_count_); }
+  /// Tells a request where the tensors are.
+  void describe(OpRequest& request) const;
+
+  /// Once the inputs are filled: notes their content, poisons the outputs and sets the guards.
+  void arm();
+  /// After the op: each write out of bounds, changed input and output with elements left unwritten.
+  std::vector<std::string> find_misuse() const;
+
+ private:
+  std::span<std::byte> guard(const TensorPlace& place, bool after) const;
+  std::string name_of(std::size_t tensor) const;
+
+  std::size_t input_count_;
+  std::vector<TensorPlace> places_;
+  Fd file_;
+  SharedMapping memory_;
+  std::vector<Tensor> tensors_;
+  std::vector<std::size_t> input_hashes_;
+};
+
+}  // namespace conformance

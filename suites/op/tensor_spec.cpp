@@ -1,0 +1,152 @@
+#include "suites/op/tensor_spec.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "suites/numerics/generate.hpp"
+
+namespace conformance {
+namespace {
+
+using Filler = decltype(InputSpec::fill);
+
+constexpr std::size_t highest_rank = 16;
+
+void flatten(const Node& node, std::span<const std::int64_t> shape, std::vector<double>& values, Reader& reader) {
+  if (shape.empty()) {
+    values.push_back(reader.real(node, "a value").value_or(0));
+  } else if (reader.is_list(node, "this row of values") && std::ssize(node.items()) != shape.front()) {
+    reader.error(node, fmt::format("this row has {}, but the first has {}", count_of(node.items().size(), "item"),
+                                   shape.front()));
+  } else {
+    for (const Node& item : node.items()) flatten(item, shape.subspan(1), values, reader);
+  }
+}
+
+std::optional<std::pair<double, double>> read_pair(const Node& node, std::string_view what, std::string_view form,
+                                                   Reader& reader) {
+  if (!reader.is_list(node, what)) return std::nullopt;
+  if (node.items().size() != 2) {
+    reader.error(node, fmt::format("{} takes two numbers, {}", what, form));
+    return std::nullopt;
+  }
+  const auto first = reader.real(node.items()[0], what);
+  const auto second = reader.real(node.items()[1], what);
+  if (!first || !second) return std::nullopt;
+  return std::pair(*first, *second);
+}
+
+Filler read_range(const Node& node, const std::string& key, Reader& reader) {
+  const auto range = read_pair(node, key, "[low, high]", reader);
+  if (!range) return {};
+  const double low = range->first;
+  const double high = range->second;
+  if (!(low <= high)) reader.error(node, fmt::format("in {}, the low end must not be above the high one", key));
+  if (key == "sweep") return [=](const Tensor& tensor, std::uint64_t) { fill_sweep(tensor, low, high); };
+  if (std::isinf(low) || std::isinf(high)) reader.error(node, "uniform needs finite ends");
+  return [=](const Tensor& tensor, std::uint64_t seed) { fill_uniform(tensor, low, high, seed); };
+}
+
+Filler read_normal(const Node& node, Reader& reader) {
+  const auto parameters = read_pair(node, "normal", "[mean, standard deviation]", reader);
+  if (!parameters) return {};
+  const double mean = parameters->first;
+  const double deviation = parameters->second;
+  if (!std::isfinite(mean) || !std::isfinite(deviation) || deviation < 0) {
+    reader.error(node, "normal needs a finite mean, and a finite standard deviation that is not negative");
+  }
+  return [=](const Tensor& tensor, std::uint64_t seed) { fill_normal(tensor, mean, deviation, seed); };
+}
+
+/// Repeats the values until the tensor is full.
+Filler repeating(std::vector<double> values, const Node& place, DType dtype, Reader& reader) {
+  const auto is_whole = [](double value) { return std::abs(value) <= 0x1p53 && value == std::trunc(value); };
+  if (dtype == DType::i64 && !std::ranges::all_of(values, is_whole))
+    reader.error(place, "an i64 input takes whole numbers");
+  return [values = std::move(values)](const Tensor& tensor, std::uint64_t) {
+    for (std::size_t i = 0; i < tensor.size(); ++i) tensor.set(i, values[i % values.size()]);
+  };
+}
+
+Filler read_generator(const Node& input, std::size_t position, DType dtype, Reader& reader) {
+  if (const Node fill = input["fill"]) return repeating({reader.real(fill, "fill").value_or(0)}, fill, dtype, reader);
+  if (dtype == DType::i64) reader.error(input, "an i64 input needs 'values' or 'fill'");
+  for (const char* key : {"uniform", "sweep"}) {
+    if (input[key]) return read_range(input[key], key, reader);
+  }
+  if (input["normal"]) return read_normal(input["normal"], reader);
+  if (reader.flag(input["special"], "special").value_or(false)) {
+    return [position](const Tensor& tensor, std::uint64_t) { fill_special(tensor, position); };
+  }
+  return [](const Tensor& tensor, std::uint64_t seed) { fill_uniform(tensor, -1, 1, seed); };
+}
+
+}  // namespace
+
+std::optional<DType> read_dtype(const Node& node, bool allow_integers, Reader& reader) {
+  const auto name = reader.text(node, "dtype");
+  if (!name) return std::nullopt;
+  const auto dtype = parse_dtype(*name);
+  if (dtype && (allow_integers || *dtype != DType::i64)) return dtype;
+  reader.error(node, fmt::format("dtype must be f16, bf16, f32{} f64{}, not '{}'", allow_integers ? "," : " or",
+                                 allow_integers ? " or i64" : "", *name));
+  return std::nullopt;
+}
+
+std::optional<Shape> read_shape(const Node& node, Reader& reader) {
+  const std::size_t gaps = reader.gaps();
+  if (!reader.is_list(node, "shape")) return std::nullopt;
+  if (node.items().size() > highest_rank) reader.error(node, fmt::format("a shape has at most {} axes", highest_rank));
+  Shape shape;
+  for (const Node& item : node.items()) shape.push_back(reader.integer(item, "an extent", 0).value_or(0));
+  return reader.gaps() == gaps ? std::optional(shape) : std::nullopt;
+}
+
+std::optional<WrittenValues> read_written_values(const Node& map, Reader& reader) {
+  const std::size_t gaps = reader.gaps();
+  const Node values = map["values"];
+  Shape nesting;
+  for (Node level = values; level.is_list(); level = level.items().empty() ? Node() : Node(level.items().front())) {
+    nesting.push_back(std::ssize(level.items()));
+  }
+  WrittenValues written{.shape = read_shape(map["shape"], reader)};
+  flatten(values, nesting, written.values, reader);
+  if (reader.gaps() != gaps) return std::nullopt;
+
+  if (!written.shape) {
+    if (nesting.size() > 1) written.shape = nesting;
+  } else if (nesting.size() > 1 && nesting != *written.shape) {
+    reader.error(values, fmt::format("the values are nested as {}, but the shape is {}", format_shape(nesting),
+                                     format_shape(*written.shape)));
+  } else if (element_count(*written.shape) != written.values.size()) {
+    reader.error(values, fmt::format("the shape {} needs {}, not {}", format_shape(*written.shape),
+                                     count_of(element_count(*written.shape), "value"), written.values.size()));
+  }
+  return reader.gaps() == gaps ? std::optional(std::move(written)) : std::nullopt;
+}
+
+std::optional<InputSpec> read_input(const Node& node, std::size_t position, DType dtype, const ReadContext& context) {
+  Reader& reader = context.reader;
+  const std::size_t gaps = reader.gaps();
+  const Strings sources{"values", "fill", "uniform", "normal", "sweep", "special"};
+  Strings keys{"shape", "dtype"};
+  keys.insert(keys.end(), sources.begin(), sources.end());
+  if (!reader.is_map_of(node, "an input", keys)) return std::nullopt;
+  if (const Node given = node.only(sources); given.entries().size() > 1) {
+    reader.error(given.entries()[1].key, "an input takes only one of " + join_words(sources, "and"));
+  }
+
+  InputSpec input{{read_dtype(node["dtype"], true, reader).value_or(dtype)}};
+  if (!node["values"]) {
+    input.type.shape = read_shape(reader.required(node, "shape", "an input"), reader).value_or(Shape());
+    input.fill = read_generator(node, position, input.type.dtype, reader);
+  } else if (auto written = read_written_values(node, reader)) {
+    input.type.shape = written->shape.value_or(node["values"].is_list() ? Shape{std::ssize(written->values)} : Shape());
+    input.fill = repeating(std::move(written->values), node["values"], input.type.dtype, reader);
+  }
+  return reader.gaps() == gaps ? std::optional(std::move(input)) : std::nullopt;
+}
+
+}  // namespace conformance
