@@ -1,0 +1,50 @@
+find_package(GTest QUIET CONFIG)
+if(NOT TARGET GTest::gmock_main)
+  message(WARNING "No GoogleTest with GoogleMock, so no tests are built. `./dev.sh test` installs them.")
+  return()
+endif()
+include(GoogleTest)
+
+set(CONFORMANCE_CACHE_DIR "$ENV{HOME}/.cache/conformance" CACHE PATH "Where dev.sh keeps what it downloads")
+
+if(TARGET cuda_headers)
+  file(GLOB wheel_headers "${CONFORMANCE_CACHE_DIR}/nvml-header/nvidia/*/include")
+  find_path(NVML_INCLUDE_DIR nvml.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${wheel_headers})
+  if(NVML_INCLUDE_DIR)
+    add_subdirectory(simulated)
+  endif()
+endif()
+
+# The tests' own code is not worth optimising, and compiles in half the time without.
+add_compile_options(-O0)
+
+add_library(test_support STATIC support/workspace.cpp)
+target_link_libraries(test_support PUBLIC suites reports GTest::gmock_main)
+target_compile_definitions(test_support PUBLIC
+  CONFORMANCE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  CONFORMANCE_BUILD_DIR="${PROJECT_BINARY_DIR}"
+  CONFORMANCE_CACHE_DIR="${CONFORMANCE_CACHE_DIR}")
+target_precompile_headers(test_support PRIVATE <filesystem> <fmt/core.h> <gmock/gmock.h>)
+add_dependencies(test_support conformance)
+
+# One program for each label, made of every *_test.cpp in the given folders.
+function(add_tests label)
+  list(TRANSFORM ARGN APPEND "/*_test.cpp" OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  add_executable(${label}-tests ${sources})
+  target_link_libraries(${label}-tests PRIVATE test_support)
+  target_precompile_headers(${label}-tests REUSE_FROM test_support)
+  gtest_discover_tests(${label}-tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 300)
+endfunction()
+
+add_tests(unit backends harness reports suites)
+add_tests(end-to-end end_to_end)
+add_tests(simulated-gpu simulated_gpu)
+
+if(TARGET simulated_stack)
+  add_dependencies(simulated-gpu-tests simulated_stack)
+  # It has only static assertions, so building it is the test.
+  add_library(nvml_declarations OBJECT backends/nvml_declarations.cpp)
+  target_link_libraries(nvml_declarations PRIVATE conformance_options)
+  target_include_directories(nvml_declarations SYSTEM PRIVATE "${NVML_INCLUDE_DIR}")
+endif()

@@ -1,0 +1,48 @@
+// Holds the back end's own declarations of NVML to NVIDIA's header.
+#include <nvml.h>
+
+#include <string_view>
+#include <type_traits>
+
+#include "backends/cuda/nvml_api.hpp"
+
+namespace conformance::cuda::nvml {
+namespace {
+
+template <class... Parameters>
+constexpr bool takes_the_same(sdk::Symbol<Result(Parameters...)> /*ours*/, nvmlReturn_t (* /*theirs*/)(Parameters...)) {
+  return sizeof(Result) == sizeof(nvmlReturn_t);
+}
+
+#define MATCHES(ours, theirs) (takes_the_same(ours, theirs) && std::string_view((ours).name) == #theirs)
+
+static_assert(MATCHES(init, nvmlInit_v2));
+static_assert(MATCHES(driver_version, nvmlSystemGetDriverVersion));
+static_assert(MATCHES(device_by_uuid, nvmlDeviceGetHandleByUUID));
+static_assert(MATCHES(card_of_slice, nvmlDeviceGetDeviceHandleFromMigDeviceHandle));
+static_assert(MATCHES(device_name, nvmlDeviceGetName));
+static_assert(MATCHES(compute_capability, nvmlDeviceGetCudaComputeCapability));
+
+static_assert(driver_version_size == NVML_SYSTEM_DRIVER_VERSION_BUFFER_SIZE);
+static_assert(device_name_size == NVML_DEVICE_NAME_V2_BUFFER_SIZE);
+
+constexpr bool same(Result ours, nvmlReturn_t theirs) {
+  return static_cast<int>(ours) == static_cast<int>(theirs);
+}
+
+static_assert(same(Result::success, NVML_SUCCESS));
+static_assert(same(Result::not_supported, NVML_ERROR_NOT_SUPPORTED));
+static_assert(same(Result::no_permission, NVML_ERROR_NO_PERMISSION));
+static_assert(same(Result::not_found, NVML_ERROR_NOT_FOUND));
+static_assert(same(Result::driver_not_loaded, NVML_ERROR_DRIVER_NOT_LOADED));
+static_assert(same(Result::library_not_found, NVML_ERROR_LIBRARY_NOT_FOUND));
+static_assert(same(Result::gpu_is_lost, NVML_ERROR_GPU_IS_LOST));
+static_assert(same(Result::reset_required, NVML_ERROR_RESET_REQUIRED));
+static_assert(same(Result::operating_system, NVML_ERROR_OPERATING_SYSTEM));
+static_assert(same(Result::version_mismatch, NVML_ERROR_LIB_RM_VERSION_MISMATCH));
+#if NVML_API_VERSION >= 13
+static_assert(same(Result::gpu_not_found, NVML_ERROR_GPU_NOT_FOUND));
+#endif
+
+}  // namespace
+}  // namespace conformance::cuda::nvml

@@ -1,0 +1,100 @@
+#include "harness/facts/expectation.hpp"
+#include "harness/spec/yaml.hpp"
+#include "tests/support/workspace.hpp"
+
+namespace conformance {
+namespace {
+
+Fact fact(FactType type, std::string text, std::size_t parts = 3) {
+  return {.info = {"f", type, parts}, .text = std::move(text)};
+}
+
+Fact version(std::string text, std::size_t parts = 3) {
+  return fact(FactType::version, std::move(text), parts);
+}
+
+/// The only other fact is `cuda`, which is 12.6.
+Verdict judge(const Fact& subject, const std::string& yaml) {
+  Reader reader;
+  const Fact cuda{.info = {"cuda", FactType::version}, .text = "12.6"};
+  const ReadContext context{reader, [&](const std::string&, const Node&) { return std::optional(cuda.info); }, {}};
+  const Matcher matcher = read_matcher(parse_yaml(yaml, reader), subject.info, context);
+  if (const auto problems = reader.problems(); !problems.empty())
+    return Verdict::error(Cause::bad_case, problems[0].message);
+  return to_verdict(subject, matcher(subject, [&](const FactInfo&) { return Fact(cuda); }));
+}
+
+void expect(Outcome outcome, const Fact& subject, const Strings& matchers) {
+  for (const std::string& matcher : matchers) {
+    EXPECT_EQ(name_of(judge(subject, matcher).outcome), name_of(outcome)) << subject.text << " against " << matcher;
+  }
+}
+
+TEST(Matchers, CompareVersionsByParts) {
+  expect(Outcome::passed, version("9.10.2"),
+         {"9", "9.10", "9.10.2", "'==9.10'", "'!=9.1'", "'>9.10'", "'>=9.8, <10'", "'~=9.8'", "9.10.*", "v9.10",
+          "9.10.2+cu12"});
+  expect(Outcome::failed, version("9.10.2"), {"9.1", "9.10.21", "'!=9.10'", "'<=9.10'", "'>=9, !=9.10'", "'~=9.8.0'"});
+  expect(Outcome::failed, version("9"), {"9.10.2"});
+  expect(Outcome::passed, version("2.11.0+cu130"), {"2.11.0"});
+  expect(Outcome::passed, version("580.65.06"), {"580.65.6", "'>=570.26'"});
+}
+
+TEST(Matchers, DropThePartsThatCannotBeReportedAndSaySo) {
+  EXPECT_THAT(judge(version("9.10.2"), "9.10.2.21").details,
+              ElementsAre("f is 9.10.2", "9.10.2.21 is compared as 9.10.2, since f reports no more parts"));
+  expect(Outcome::passed, version("12.6", 2), {"12.6.77", "'>=12.6.3'"});
+  expect(Outcome::failed, version("9.10.2.20"), {"9.10.2.21"});
+}
+
+TEST(Matchers, CompareNumbersSizesAndFlags) {
+  expect(Outcome::passed, fact(FactType::size, "17179869184"), {"16GiB", "'>17GB'", "'>=1, <=16 GiB'", "[1, 16GiB]"});
+  expect(Outcome::failed, fact(FactType::size, "17179869184"), {"16GB", "'>16GiB'"});
+  expect(Outcome::passed, fact(FactType::number, "10"), {"010", "10.0", "'!=8'"});
+  expect(Outcome::passed, fact(FactType::flag, "true"), {"true", "True", "'!=false'"});
+  expect(Outcome::failed, fact(FactType::flag, "true"), {"false"});
+}
+
+TEST(Matchers, CompareText) {
+  expect(Outcome::passed, fact(FactType::text, "Tesla T4"),
+         {"Tesla T4", "'!=T4'", "{contains: T4}", "{matches: 'T\\d$'}", "{not: {contains: A100}}",
+          "{contains: T, not: T}"});
+  expect(Outcome::failed, fact(FactType::text, "Tesla T4"), {"tesla t4", "T4", "{contains: T4, matches: ^T4}"});
+  expect(Outcome::passed, fact(FactType::any, "12"), {"'>=9'", "12"});
+  expect(Outcome::failed, fact(FactType::any, "12"), {"012", "12.0", "'<done>'"});
+  expect(Outcome::passed, fact(FactType::any, "<done>"), {"'<done>'"});
+}
+
+TEST(Matchers, NeverPassByNegatingWhatCouldNotBeCompared) {
+  expect(Outcome::failed, version("unknown"), {"9", "{not: 9}", "'!=9'"});
+  expect(Outcome::failed, fact(FactType::any, "many"), {"{not: '>=9'}"});
+  expect(Outcome::failed, version("9.1"), {"{not: {by: cuda, table: {'11': 8}}}"});
+  expect(Outcome::failed, {{"f"}, Availability::missing, "why"}, {"{not: x}", "'!=x'"});
+}
+
+TEST(Matchers, TakeTheFirstRowThatTheKeyMeets) {
+  expect(Outcome::passed, version("9.10"), {"{by: cuda, table: {'11': 8, '>=12': 9, '12.6': 7}}"});
+  EXPECT_EQ(judge(version("9.10"), "{by: cuda, table: {'13': 9}}").message,
+            "f is 9.10, expected what the table says, but it has no row for cuda 12.6");
+}
+
+TEST(Matchers, JudgePresenceWhereverItIsKnown) {
+  const Fact absent{{"f", FactType::version}, Availability::not_applicable, "no library"};
+  expect(Outcome::skipped, absent, {"9", "{not: 9}"});
+  expect(Outcome::failed, absent, {"{present: true}", "{present: true, not: 9}"});
+  expect(Outcome::passed, absent, {"{present: false}", "[9, {present: false}]"});
+  expect(Outcome::error, {{"f"}, Availability::unread, "it crashed"}, {"{present: true}", "{present: false}"});
+}
+
+TEST(Matchers, ThatCouldNeverWorkAreMistakes) {
+  expect(Outcome::error, version("9"),
+         {"latest", "9,10", "'>=9 <10'", "9.10-9.12", "9.1O", "'=>9'", "[]", "{}", "~", "{contains: ''}",
+          "{matches: '('}", "{by: cuda}", "{table: {1: 2}}", "{present: maybe}"});
+  expect(Outcome::error, fact(FactType::size, "1"), {"16G"});
+  expect(Outcome::error, fact(FactType::text, "a"), {"'>=5'"});
+  EXPECT_EQ(judge(version("9"), "{contians: x}").message,
+            "unknown key 'contians' in a matcher; did you mean 'contains'?");
+}
+
+}  // namespace
+}  // namespace conformance

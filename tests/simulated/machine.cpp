@@ -1,0 +1,123 @@
+#include "tests/simulated/machine.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <map>
+#include <sstream>
+
+namespace simulated {
+namespace {
+
+std::vector<std::string> pieces(const std::string& text, char separator) {
+  std::vector<std::string> found;
+  std::istringstream stream(text);
+  for (std::string piece; std::getline(stream, piece, separator);) found.push_back(piece);
+  return found;
+}
+
+std::map<std::string, std::string> read_settings() {
+  std::map<std::string, std::string> settings;
+  const char* text = std::getenv("SIMULATED_NVIDIA");
+  for (const std::string& piece : pieces(text != nullptr ? text : "", ';')) {
+    const std::size_t equals = piece.find('=');
+    settings[piece.substr(0, equals)] = equals == std::string::npos ? "yes" : piece.substr(equals + 1);
+  }
+  return settings;
+}
+
+std::vector<Gpu> read_gpus() {
+  constexpr std::size_t mib = 1U << 20U;
+  const std::map<std::string, Gpu> models{
+      {"H100", {0, "NVIDIA H100 80GB HBM3", 9, 0, 132, 81079 * mib}},
+      {"MIG", {0, "NVIDIA H100 80GB HBM3 MIG 1g.10gb", 9, 0, 16, 9984 * mib, true}},
+      {"T4", {0, "Tesla T4", 7, 5, 40, 14930 * mib}},
+      {"V100", {0, "Tesla V100-SXM2-16GB", 7, 0, 80, 16144 * mib}},
+      {"P100", {0, "Tesla P100-PCIE-16GB", 6, 0, 56, 16276 * mib}},
+  };
+  std::vector<Gpu> gpus;
+  for (const std::string& model : pieces(setting("gpus", "H100"), ',')) {
+    gpus.push_back(models.at(model));
+    gpus.back().slot = static_cast<int>(gpus.size()) - 1;
+  }
+  return gpus;
+}
+
+/// The list ends at its first entry that names no GPU.
+std::vector<Gpu> choose_visible() {
+  const char* list = std::getenv("CUDA_VISIBLE_DEVICES");
+  if (list == nullptr) return all_gpus();
+  std::vector<Gpu> visible;
+  for (const std::string& entry : pieces(list, ',')) {
+    const auto named = std::ranges::find_if(all_gpus(), [&](const Gpu& gpu) {
+      return entry == std::to_string(gpu.slot) || (entry.size() > 4 && gpu.uuid_text().starts_with(entry));
+    });
+    if (named == all_gpus().end()) break;
+    visible.push_back(*named);
+  }
+  return visible;
+}
+
+}  // namespace
+
+std::array<unsigned char, 16> Gpu::uuid(bool of_card) const {
+  std::array<unsigned char, 16> bytes{};
+  bytes.fill(is_mig_slice && !of_card ? 0xBB : 0xAA);
+  bytes[0] = static_cast<unsigned char>(slot);
+  return bytes;
+}
+
+std::string Gpu::uuid_text() const {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string text = is_mig_slice ? "MIG-" : "GPU-";
+  for (const unsigned byte : uuid(false)) text += {digits[byte / 16], digits[byte % 16]};
+  for (const std::size_t at : {12U, 17U, 22U, 27U}) text.insert(at, "-");
+  return text;
+}
+
+std::string setting(const std::string& key, const std::string& otherwise) {
+  static const auto settings = read_settings();
+  const auto found = settings.find(key);
+  return found != settings.end() ? found->second : otherwise;
+}
+
+int number(const std::string& key, int otherwise) {
+  return std::stoi(setting(key, std::to_string(otherwise)));
+}
+
+const std::vector<Gpu>& all_gpus() {
+  static const std::vector<Gpu> gpus = read_gpus();
+  return gpus;
+}
+
+const std::vector<Gpu>& visible_gpus() {
+  static const std::vector<Gpu> gpus = choose_visible();
+  return gpus;
+}
+
+const Gpu*& current_gpu() {
+  static const Gpu* gpu = nullptr;
+  return gpu;
+}
+
+std::string fault(const std::string& name, const Gpu* gpu) {
+  const std::string everywhere = setting(name, "");
+  return gpu != nullptr ? setting(name + '@' + std::to_string(gpu->slot), everywhere) : everywhere;
+}
+
+int enter(const char* function, const Gpu* gpu) {
+  if (const std::string log = setting("log", ""); !log.empty()) std::ofstream(log, std::ios::app) << function << '\n';
+  const std::string planted = fault(function, gpu);
+  while (planted == "hang") pause();
+  if (planted == "exit") _exit(0);
+  if (planted == "abort") {
+    std::fputs("Invalid handle. Cannot load symbol\n", stderr);
+    std::abort();
+  }
+  return planted.empty() ? 0 : std::stoi(planted);
+}
+
+}  // namespace simulated

@@ -1,0 +1,108 @@
+#include "tests/simulated_gpu/simulated_gpu.hpp"
+
+namespace conformance {
+namespace {
+
+struct Fault {
+  const char* name;
+  const char* settings;
+  const char* caught_by;  ///< A pattern that picks one shipped case.
+  const char* outcome;
+  const char* message;
+};
+
+class Faults : public SimulatedGpu, public testing::WithParamInterface<Fault> {};
+
+TEST_P(Faults, AreCaughtByAShippedSpecAndNamed) {
+  const Fault& fault = GetParam();
+  const Ran ran = run_shipped(fault.settings, "", {"--filter", fault.caught_by, "--timeout", "5s"});
+  EXPECT_EQ(ran.code, 1);
+  EXPECT_THAT(ran.all_said(), ElementsAre(AllOf(StartsWith(fault.outcome), HasSubstr(fault.message))));
+}
+
+constexpr const char* max_pool = "max pool 2x2 .cuda:0, f32";
+
+INSTANTIATE_TEST_SUITE_P(
+    Simulated, Faults,
+    testing::Values(
+        Fault{"DriverMismatch", "cuInit=803", max_pool, "error",
+              "cuda is broken: libcuda and the kernel driver are from different releases"},
+        Fault{"CompatOnWrongCard", "cuInit=804", max_pool, "error", "forward-compatibility"},
+        Fault{"FabricManagerDown", "cuInit=802", max_pool, "error", "Fabric Manager"},
+        Fault{"UnknownDriverCode", "cuInit=999", max_pool, "error", "cuInit gave 999"},
+        Fault{"HangInInit", "cuInit=hang", max_pool, "error", "timed out after 10s"},
+        Fault{"ExitInInit", "cuInit=exit", max_pool, "error", "exited with code 0 and no answer"},
+        Fault{"NvmlMismatchBehindNoDevice", "cuInit=100;nvmlInit_v2=18", max_pool, "error",
+              "NVML and the kernel driver are from different releases"},
+        Fault{"GpuOffTheBus", "nvmlInit_v2=15", max_pool, "error", "fallen off the bus"},
+        Fault{"AbortInAVersionCall", "cudnnGetProperty=abort", "cuDNN is built for", "error",
+              "SIGABRT (Aborted); it last printed: Invalid handle"},
+        Fault{"DriverTooOld", "driver=12080", "the driver supports", "failed",
+              "cuda.driver.version is 12.8, expected >=13"},
+        Fault{"RuntimeCannotStart", "driver=12080", "the runtime counts", "failed",
+              "the driver supports CUDA 12.8, and is too old for"},
+        Fault{"CudnnForAnotherCuda", "cudnn_cuda=12090", "cuDNN is built for", "failed",
+              "cudnn.cuda.version is 12.9, expected 13"},
+        Fault{"RuntimeMissesAGpu", "gpus=H100,H100;runtime_count=1", "the runtime counts", "failed",
+              "device_count is 1, expected 2"},
+        Fault{"WrongCapability", "runtime_capability", "the runtime sees", "failed", "is 8.0, expected 9.0"},
+        Fault{"NvmlDisagrees", "nvml_name=Other", "NVML sees", "failed", "device.nvml.name is \"Other\""},
+        Fault{"NvmlLosesOneGpu", "nvmlDeviceGetHandleByUUID=15", "NVML sees", "error", "fallen off the bus"},
+        Fault{"ExclusiveMode", "cuDevicePrimaryCtxRetain=46", max_pool, "error", "exclusive mode"},
+        Fault{"OutOfMemory", "cuMemAlloc_v2=2", max_pool, "error", "out of memory"},
+        Fault{"CudnnDoesNotStart", "cudnnCreate=3000", max_pool, "error", "does not start on this GPU"},
+        Fault{"NoKernelForTheCard", "cudnnPoolingForward=3007", max_pool, "error", "cudnnPoolingForward gave 3007"},
+        Fault{"PoolingUnsupported", "cudnnPoolingForward=3000", max_pool, "failed", "cuda refuses it"},
+        Fault{"KernelFault", "kernel_fault", max_pool, "error",
+              "a kernel faulted on the GPU (cuCtxSynchronize gave 700"},
+        Fault{"Overrun", "overrun", max_pool, "failed",
+              "a write out of bounds changed 1 byte past the end of the output"},
+        Fault{"ChangedInput", "change_input", max_pool, "failed", "a changed input: the op wrote to input 1"},
+        Fault{"LastElementUnwritten", "skip_last", max_pool, "failed",
+              "1 of 4 elements of the output were left unwritten"},
+        Fault{"FlippedBit", "flip_bit", max_pool, "failed", "1 of 4 elements are out of tolerance"},
+        Fault{"DroppedPads", "drop_pads", "counts its pads .cuda:0, f32", "failed", "8 of 9 elements"},
+        Fault{"NanSwallowed", "swallow_nan", "NaN survive .*f16, CUDA_LAUNCH", "failed", "2 of 5 elements"}),
+    [](const auto& test) { return test.param.name; });
+
+using Faulty = SimulatedGpu;
+
+TEST_F(Faulty, GpuAmongOthersFailsOnlyItsOwnCases) {
+  const Ran ran = run_shipped("gpus=H100,H100,H100;kernel_fault@1", "ops", {"--filter", "max pool 2x2 .*f32"});
+  EXPECT_THAT(ran.all_said(), ElementsAre("passed", StartsWith("error"), "passed"));
+}
+
+TEST_F(Faulty, StubIsAbsentAndNamed) {
+  EXPECT_THAT(run_shipped("cuInit=34;nvmlInit_v2=9", "ops", {"--filter", max_pool}).all_said(),
+              ElementsAre(HasSubstr(libraries().string() + "/libcuda.so.1 is the toolkit's stub library")));
+}
+
+TEST_F(Faulty, BackEndIsNeverExcusedButLeavesReadableFactsAlone) {
+  simulate("cuInit=803");
+  EXPECT_THAT(run(R"(backend: cuda
+cases:
+  - {name: a, command: ["true"], xfail: {reason: r, crash: true}}
+  - {name: b, check: {device.count: 0}}
+  - {name: c, requires: {device.count: ">=1"}, check: {host.os: linux}}
+  - {name: d, check: {cuda.runtime.device_count: 1}}
+  - {name: e, check: {cudnn.version: 9}}
+  - {name: f, requires: {host.os: windows}, command: ["true"]})")
+                  .all_said(),
+              ElementsAre(StartsWith("error"), StartsWith("error"), StartsWith("error"), StartsWith("error"), "passed",
+                          StartsWith("skipped")));
+}
+
+TEST_F(Faulty, LibraryFactFailsWithAGpuAndSkipsWithout) {
+  const char* spec = R"(cases:
+  - {name: a, check: {cudnn.version: 9}}
+  - {name: b, check: {cudnn.version: 9, host.os: windows}}
+  - {name: c, requires: {cudnn.version: 9}, command: ["true"]})";
+  simulate("cudnnGetProperty=4000");
+  EXPECT_THAT(run(spec).all_said(), ElementsAre(StartsWith("failed"), StartsWith("failed"), StartsWith("error")));
+  environment.set("CUDA_VISIBLE_DEVICES", "");
+  EXPECT_THAT(run(spec).all_said(), ElementsAre(StartsWith("skipped"), StartsWith("failed"), StartsWith("skipped")));
+  EXPECT_THAT(run(spec, {"--require", "cuda"}).all_said(), Each(StartsWith("error")));
+}
+
+}  // namespace
+}  // namespace conformance

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "tests/support/workspace.hpp"
+
+namespace conformance {
+
+/// Runs the real program with the simulated NVIDIA stack first on the library path.
+class SimulatedGpu : public Workspace {
+ protected:
+  static Path libraries() { return build_path("tests/simulated/lib"); }
+
+  void SetUp() override {
+    SKIP_UNLESS(std::filesystem::exists(libraries() / "libcuda.so.1"),
+                "the simulated stack needs the CUDA, cuDNN and NVML headers");
+    environment.set("LD_LIBRARY_PATH", libraries().string());
+    environment.set("CUDA_VISIBLE_DEVICES", std::nullopt);
+  }
+
+  void simulate(const std::string& settings) { environment.set("SIMULATED_NVIDIA", settings); }
+
+  /// The shipped CUDA specs under `folder`, on the machine that `settings` describe.
+  Ran run_shipped(const std::string& settings, const std::string& folder = "", Strings more = {}) {
+    simulate(settings);
+    more.insert(more.begin(), {"run", source_path("specs/" + folder), "--backend", "cuda"});
+    return conformance(std::move(more));
+  }
+
+  /// How often the simulated stack has logged a call of `function`, given `log=calls` in its settings.
+  std::ptrdiff_t calls_of(std::string_view function) const {
+    const std::string log = read("calls");
+    return std::ranges::count(split(log, '\n'), function);
+  }
+};
+
+}  // namespace conformance
