@@ -100,6 +100,8 @@ void report_nvml_devices(const sdk::Reply& reply) {
   const Driver driver;
   const int count = driver.count_devices();
   for (int index = 0; index < count; ++index) {
+    // On a Jetson, NVML has another name for the GPU, and may not know its UUID.
+    if (driver.attribute(driver.device(index), CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0) continue;
     const std::string uuid = driver.uuid(driver.device(index));
     reply.try_fact("device.nvml.name", index, [&] {
       std::array<char, nvml::device_name_size + 1> name{};

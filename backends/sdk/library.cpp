@@ -42,8 +42,12 @@ Library::Library(const std::vector<std::string>& sonames) {
     handle_ = dlopen(soname.c_str(), RTLD_LAZY | RTLD_LOCAL);
     if (handle_ != nullptr) return;
     const std::string why = dlerror();
-    if (!why.starts_with(soname + ": cannot open shared object file"))
-      fail(fmt::format("{} does not load: {}", soname, why));
+    if (!why.starts_with(soname + ": cannot open shared object file")) {
+      // A library that needs the driver is not damaged on a machine that has none.
+      const bool lacks_driver = why.starts_with("libcuda.so.1: cannot open");
+      throw Stop(lacks_driver ? CONFORMANCE_UNAVAILABLE : CONFORMANCE_ERROR,
+                 fmt::format("{} does not load: {}", soname, why));
+    }
     tried += (tried.empty() ? "" : " or ") + soname;
   }
   unavailable(fmt::format("no {} is on the library path", tried));

@@ -10,15 +10,26 @@
 namespace conformance {
 namespace {
 
+std::optional<std::string> usual_host_word(std::string_view written) {
+  const std::string word = lower_case(written);
+  if (word == "amd64" || word == "x86-64" || word == "x64") return "x86_64";
+  return word == "arm64" ? "aarch64" : word;
+}
+
+std::optional<std::string> usual_device_kind(std::string_view written) {
+  const std::string word = lower_case(written);
+  return word == "gpu" || word == "cpu" || word == "other" ? std::optional(word) : std::nullopt;
+}
+
 /// These may be named for any back end. Each manifest lists those that its own back end knows.
 std::vector<FactInfo> common_facts() {
   return {{"host.name"},
-          {"host.os"},
-          {"host.arch"},
+          {.name = "host.os", .usual_spelling = usual_host_word},
+          {.name = "host.arch", .usual_spelling = usual_host_word},
           {"device.count", FactType::number},
           {"device.index", FactType::number},
           {"device.name"},
-          {"device.kind"},
+          {.name = "device.kind", .usual_spelling = usual_device_kind},
           {"device.uuid"},
           {"device.memory", FactType::size},
           {"device.compute_units", FactType::number},

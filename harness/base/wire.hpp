@@ -2,7 +2,6 @@
 // A struct takes part by listing its members: `static auto fields(auto& self) { return std::tie(self.a, self.b); }`.
 #pragma once
 
-#include <cstring>
 #include <map>
 #include <memory>
 #include <optional>
@@ -78,7 +77,7 @@ class Reader {
     if constexpr (requires { T::fields(value); }) {
       std::apply([this](auto&... field) { (this->get(field), ...); }, T::fields(value));
     } else {
-      std::memcpy(&value, take(sizeof value).data(), sizeof value);
+      take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     }
   }
   void get(std::string& text) { text = take(next<std::size_t>()); }

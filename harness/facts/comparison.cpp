@@ -6,6 +6,7 @@
 #include <array>
 
 #include "harness/base/numbers.hpp"
+#include "harness/base/regex.hpp"
 #include "harness/facts/version.hpp"
 
 namespace conformance {
@@ -67,6 +68,9 @@ std::optional<bool> version_meets(const Fact& fact, const Clause& clause, String
   const auto actual = Version::parse(fact.text);
   const auto written = Version::parse_strictly(clause.operand);
   if (!actual || !written) return std::nullopt;
+  // Some libraries pack a version into one number, as 8907 for 8.9.7, which would be above every real release.
+  if (const auto packed = Version::parse("1000"); actual->size() == 1 && actual >= packed && written < packed)
+    return std::nullopt;
   const Version wanted = written->first(std::max(actual->size(), fact.info.version_parts));
   if (wanted.size() < written->size()) {
     notes.push_back(fmt::format("{} is compared as {}, since {} reports no more parts", written->text(), wanted.text(),
@@ -95,7 +99,10 @@ std::optional<bool> text_meets(const Fact& fact, const Clause& clause, Strings& 
   if (clause.orders()) {
     // Output and a probe's strings have no declared type, and may hold a number or a version.
     if (fact.info.type != FactType::any) return std::nullopt;
-    if (const auto as_number = quantity_meets(fact, clause, notes)) return as_number;
+    static const Regex surely_a_version(R"(^[1-9][0-9]*\.[1-9][0-9]*0$)");  // 9.10 is never 9.1.
+    const auto as_number =
+        surely_a_version.found_in(clause.operand) ? std::nullopt : quantity_meets(fact, clause, notes);
+    if (as_number) return as_number;
     return Version::parse_strictly(fact.text) ? version_meets(fact, clause, notes) : std::nullopt;
   }
   const auto wanted = fact.info.usual_spelling ? fact.info.usual_spelling(clause.operand) : std::string(clause.operand);

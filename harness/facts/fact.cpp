@@ -9,7 +9,7 @@ namespace conformance {
 
 std::string Fact::shown() const {
   constexpr std::size_t longest = 200;
-  if (!is_known()) return "not there";
+  if (!is_known()) return is_faulty ? "unreadable" : "not there";
   if (info.type == FactType::text || info.type == FactType::any) return '"' + one_line(keep_start(text, longest)) + '"';
   const auto bytes = info.type == FactType::size ? parse_quantity(text) : std::nullopt;
   return bytes ? fmt::format("{} ({} bytes)", format_size(*bytes), text) : keep_start(text, longest);
@@ -19,7 +19,7 @@ Verdict Fact::verdict_without() const {
   const std::string unreadable = fmt::format("{} cannot be read: {}", info.name, text);
   Verdict verdict;
   if (availability == Availability::not_applicable) {
-    verdict = Verdict::skipped(Cause::unavailable, fmt::format("{} is not there: {}", info.name, text));
+    verdict = Verdict::skipped(Cause::unavailable, fmt::format("{} is {}: {}", info.name, shown(), text));
   } else if (availability == Availability::broken || availability == Availability::unread) {
     verdict = Verdict::error(cause, unreadable);
   } else {

@@ -47,7 +47,6 @@ enum class Availability : std::uint8_t {
   known,
   not_applicable,  ///< Not there, as is right for this machine or back end.
   missing,         ///< Not there, though its back end is ready.
-  faulty,          ///< Its library is there and does not work, though its back end is ready.
   broken,          ///< Not there, and its back end is broken.
   unread,          ///< Nobody knows even whether it is there.
 };
@@ -58,6 +57,7 @@ struct Fact {
   std::string text;                     ///< The value, or else why there is none.
   Strings notes;                        ///< What explains the value, such as the file that it came from.
   Cause cause = Cause::broken_backend;  ///< Of one that is unread.
+  bool is_faulty = false;               ///< Of one that is not known: its library is there and does not work.
 
   bool is_known() const { return availability == Availability::known; }
   /// The value, as a message shows it.

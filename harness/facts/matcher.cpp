@@ -95,8 +95,8 @@ Matcher read_not(const Node& map, const FactInfo& subject, const ReadContext& co
     Judgement judgement = inner(fact, lookup);
     if (judgement.holds() || judgement.result == Result::fails) {
       judgement.result = judgement.holds() ? Result::fails : Result::holds;
-      judgement.expected = "anything but " + judgement.expected;
     }
+    if (!judgement.expected.empty()) judgement.expected = "anything but " + judgement.expected;
     return judgement;
   };
 }
@@ -106,7 +106,10 @@ Matcher read_present(const Node& map, const FactInfo& /*subject*/, const ReadCon
   if (!wanted) return {};
   return [wanted = *wanted](const Fact& fact, const FactLookup&) {
     if (fact.availability == Availability::unread) return Judgement::without(fact);
-    return Judgement::of(fact.is_known() == wanted, wanted ? "it to be there" : "it not to be there");
+    if (fact.availability == Availability::broken && (wanted || fact.is_faulty)) return Judgement::without(fact);
+    Judgement judgement = Judgement::of(fact.is_known() == wanted, wanted ? "present" : "absent");
+    if (fact.is_faulty) judgement.result = Result::incomparable;  // Neither working nor gone.
+    return judgement;
   };
 }
 

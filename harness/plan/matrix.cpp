@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 namespace conformance {
 
 Matrix::Matrix(const Node& node, Reader& reader) : node_(node) {
@@ -18,9 +20,9 @@ Matrix::Matrix(const Node& node, Reader& reader) : node_(node) {
 
 Node Matrix::combination(std::uint64_t index) const {
   std::vector<Entry> chosen(node_.entries().begin(), node_.entries().end());
-  for (auto entry = chosen.rbegin(); entry != chosen.rend(); ++entry) {
-    const std::size_t count = entry->value.items().size();
-    entry->value = Node(entry->value.items()[index % count]);
+  for (Entry& entry : std::views::reverse(chosen)) {
+    const std::size_t count = entry.value.items().size();
+    entry.value = Node(entry.value.items()[index % count]);
     index /= count;
   }
   return Node::map(std::move(chosen), node_.mark());

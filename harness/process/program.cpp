@@ -56,7 +56,7 @@ std::optional<std::string> find_executable(const std::string& name, const Launch
   if (contains(name, "/")) return name;
   const std::string search = launch.environment.get("PATH").value_or("/usr/local/bin:/usr/bin:/bin");
   for (const std::string_view folder : split(search, ':')) {
-    const Path candidate = std::filesystem::absolute(launch.directory / folder / name);
+    std::string candidate = std::filesystem::absolute(launch.directory / folder / name);
     std::error_code ignored;
     if (access(candidate.c_str(), X_OK) == 0 && !std::filesystem::is_directory(candidate, ignored)) return candidate;
   }

@@ -66,7 +66,9 @@ Fact CaseFacts::read(const FactInfo& info) {
     return count.is_known() ? Fact{info, Availability::missing, "the case's env hides this device"} : count;
   }
   if (info.name == "device.index") return {.info = info, .text = std::to_string(target_.device.value_or(0))};
-  return read_from_group(*source, *device);
+  Fact fact = read_from_group(*source, *device);
+  fact.info = info;
+  return fact;
 }
 
 Fact CaseFacts::read_count(const FactInfo& info) {
@@ -92,8 +94,8 @@ Fact CaseFacts::read_from_group(const FactInfo& source, int device) {
   const std::string& text = reading != nullptr ? reading->text : result.answer->reason;
   Fact fact{.info = source, .text = text};
   if (reading == nullptr || status != CONFORMANCE_OK) {
-    fact = not_there(source, status == CONFORMANCE_ERROR ? Availability::faulty : Availability::missing,
-                     text.empty() ? source.backend + " does not report it" : text);
+    fact = not_there(source, text.empty() ? source.backend + " does not report it" : text);
+    fact.is_faulty = status == CONFORMANCE_ERROR;
   }
   if (const std::size_t suffix = source.name.rfind(".version"); suffix != std::string::npos) {
     const std::string path = result.value(device, source.name.substr(0, suffix) + ".path");
@@ -102,8 +104,8 @@ Fact CaseFacts::read_from_group(const FactInfo& source, int device) {
   return fact;
 }
 
-Fact CaseFacts::not_there(const FactInfo& source, Availability if_ready, const std::string& reason) const {
-  if (survey_.at(source.backend).state == BackendState::ready) return {source, if_ready, reason};
+Fact CaseFacts::not_there(const FactInfo& source, const std::string& reason) const {
+  if (survey_.at(source.backend).state == BackendState::ready) return {source, Availability::missing, reason};
   const Availability availability =
       counts_as_broken(source.backend) ? Availability::broken : Availability::not_applicable;
   return {source, availability, reason, {describe_state(source.backend)}};

@@ -34,7 +34,7 @@ class CaseFacts {
   std::optional<int> find_device();
   Fact read_count(const FactInfo& info);
   Fact read_from_group(const FactInfo& source, int device);
-  Fact not_there(const FactInfo& source, Availability if_ready, const std::string& reason) const;
+  Fact not_there(const FactInfo& source, const std::string& reason) const;
 
   const Setup& setup_;
   const Survey& survey_;

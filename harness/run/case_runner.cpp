@@ -21,7 +21,7 @@ Verdict as_requirement(Verdict verdict) {
 Verdict judge_requirement(const Expectation& requirement, CaseContext& context) {
   const FactLookup strict_lookup = [&](const FactInfo& info) {
     Fact fact = context.fact(info);
-    if (fact.availability == Availability::faulty || fact.availability == Availability::broken) {
+    if (fact.is_faulty || fact.availability == Availability::broken) {
       fact.availability = Availability::unread;
     }
     return fact;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <csignal>
+#include <cstring>
 
 #include "harness/facts/expectation.hpp"
 #include "harness/process/signals.hpp"
@@ -12,9 +13,12 @@
 namespace conformance {
 namespace {
 
+constexpr int shell_signal_base = 128;
+
 struct Command {
   UserProgram program;
-  std::vector<Expectation> expectations;  ///< The exit code's comes first.
+  std::vector<Expectation> expectations;
+  std::optional<std::int64_t> named_exit_code;
 };
 
 Command read_command(const Node& body, const ReadContext& context) {
@@ -25,13 +29,13 @@ Command read_command(const Node& body, const ReadContext& context) {
     if (node) command.expectations.push_back({subject, read_matcher(node, subject, context)});
   };
   add({"the exit code", FactType::number}, expect["exit_code"] ? expect["exit_code"] : Node::literal("0", body.mark()));
+  command.named_exit_code = parse_integer(expect["exit_code"].text());
   add({"stdout", FactType::any}, expect["stdout"]);
   add({"stderr", FactType::any}, expect["stderr"]);
   return command;
 }
 
 Fact observe(const FactInfo& subject, const ProgramResult& result) {
-  constexpr int shell_signal_base = 128;
   if (subject.type == FactType::number) {
     Fact code{.info = subject, .text = std::to_string(result.code)};
     if (const int signal = result.code - shell_signal_base; signal > 0 && signal <= SIGSYS) {
@@ -44,10 +48,20 @@ Fact observe(const FactInfo& subject, const ProgramResult& result) {
   return {.info = subject, .text = std::move(text)};
 }
 
-/// A shell or `env` that could not find the program. Calling that a failure would let `xfail` excuse it.
-bool is_missing_program(const ProgramResult& result) {
-  constexpr int not_found = 127;
-  return result.code == not_found && (contains(result.err, "not found") || contains(result.err, "No such file"));
+/// A shell or `env` reports a crash or a missing program by an exit code and a line. Taking that for the program's own
+/// code would let `xfail` excuse it, and `exit_code: "!=0"` pass.
+std::optional<Verdict> find_trouble_behind_exit_code(const ProgramResult& result) {
+  const auto says = [&](const char* text) { return text != nullptr && contains(result.err, text); };
+  if ((result.code == 127 && (says("not found") || says("No such file"))) ||
+      (result.code == 126 && says("Permission denied"))) {
+    return Verdict::error(Cause::missing_program,
+                          fmt::format("a program was not found or cannot be run (exit code {})", result.code));
+  }
+  if (const int signal = result.code - shell_signal_base; signal > 0 && says(sigdescr_np(signal))) {
+    return Verdict::error(
+        Cause::signal, fmt::format("a program was ended by {} (exit code {})", describe_signal(signal), result.code));
+  }
+  return std::nullopt;
 }
 
 class CommandKind final : public Kind {
@@ -64,14 +78,13 @@ class CommandKind final : public Kind {
     const Command command = context.read(context.own_keys(), read_command);
     const ProgramResult result = context.run_program(command.program.argv);
     if (auto verdict = command.program.judge_ending(result)) return *verdict;
+    const auto trouble = result.code == command.named_exit_code ? std::nullopt : find_trouble_behind_exit_code(result);
+    if (trouble) return result.with_output(*trouble);
 
     std::vector<Verdict> verdicts;
     for (const auto& [subject, matcher] : command.expectations) {
       const Fact fact = observe(subject, result);
       verdicts.push_back(to_verdict(fact, matcher(fact, context.lookup())));
-    }
-    if (verdicts.front().outcome == Outcome::failed && is_missing_program(result)) {
-      return result.with_output(Verdict::error(Cause::missing_program, "a program was not found (exit code 127)"));
     }
     const Verdict verdict = gravest(std::move(verdicts));
     return result.with_output(verdict.outcome == Outcome::passed ? Verdict::passed() : verdict);

@@ -52,6 +52,7 @@ Verdict judge_answer(const OpCase& op_case, const Arena& arena, const WorkerAnsw
 
 Verdict run_op_case(const OpCase& op_case, std::uint64_t seed, CaseContext& context) {
   std::vector<TensorType> outputs;
+  outputs.reserve(op_case.computation.outputs.size());
   for (const Output& output : op_case.computation.outputs) outputs.push_back(output.type);
   Arena arena(op_case.call.inputs, outputs);
   for (std::size_t i = 0; i < op_case.inputs.size(); ++i) {

@@ -75,8 +75,7 @@ cases:
 }
 
 TEST_F(Grammar, XfailExcusesOnlyWhatItNames) {
-  EXPECT_THAT(
-      run(R"(cases:
+  EXPECT_THAT(run(R"(cases:
   - {name: a, matrix: {n: [1, 2]}, command: ["false"], xfail: [{reason: other, when: {matrix.n: 3}}, {reason: two, when: {matrix.n: ">1"}}]}
   - {name: b, command: ["true"], xfail: {reason: r}}
   - {name: c, command: ["true"], xfail: {reason: r, strict: false}}
@@ -85,11 +84,26 @@ TEST_F(Grammar, XfailExcusesOnlyWhatItNames) {
   - {name: f, command: [no-such-program], xfail: {reason: r, crash: true}}
   - {name: g, command: no-such-program, xfail: {reason: r, crash: true}}
 )")
-          .all_said(),
-      ElementsAre("failed: the exit code is 1, expected 0", "xfailed: two",
-                  "failed: it passed, though xfail expects it to fail: r", "passed",
-                  "error: the command was ended by SIGBUS (Bus error)", "xfailed: r",
-                  "error: 'no-such-program' was not found on PATH", "error: a program was not found (exit code 127)"));
+                  .all_said(),
+              ElementsAre("failed: the exit code is 1, expected 0", "xfailed: two",
+                          "failed: it passed, though xfail expects it to fail: r", "passed",
+                          "error: the command was ended by SIGBUS (Bus error)", "xfailed: r",
+                          "error: 'no-such-program' was not found on PATH",
+                          "error: a program was not found or cannot be run (exit code 127)"));
+}
+
+TEST_F(Grammar, AShellDoesNotHideACrashOrAMissingProgram) {
+  EXPECT_THAT(run(R"(cases:
+  - {name: a, command: "sh -c 'kill -SEGV $$'; exit $?", xfail: {reason: r}}
+  - {name: b, command: no-such-program, expect: {exit_code: "!=0"}}
+  - {name: c, command: no-such-program, expect: {exit_code: 127}}
+  - {name: d, command: exit 139}
+  - {name: e, command: ["true"], requires: {host.os: Linux}}
+)")
+                  .all_said(),
+              ElementsAre("error: a program was ended by SIGSEGV (Segmentation fault) (exit code 139)",
+                          StartsWith("error: a program was not found"), "passed",
+                          "failed: the exit code is 139, expected 0", "passed"));
 }
 
 TEST_F(Grammar, CheckReportsEveryMismatchWithItsSource) {

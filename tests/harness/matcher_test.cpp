@@ -62,10 +62,15 @@ TEST(Matchers, CompareText) {
   expect(Outcome::failed, fact(FactType::text, "Tesla T4"), {"tesla t4", "T4", "{contains: T4, matches: ^T4}"});
   expect(Outcome::passed, fact(FactType::any, "12"), {"'>=9'", "12"});
   expect(Outcome::failed, fact(FactType::any, "12"), {"012", "12.0", "'<done>'"});
+  expect(Outcome::passed, fact(FactType::any, "0.25"), {"'<0.5'", "'<0.50'"});
+  expect(Outcome::failed, fact(FactType::any, "9.9"), {"'>=9.10'"});
   expect(Outcome::passed, fact(FactType::any, "<done>"), {"'<done>'"});
 }
 
 TEST(Matchers, NeverPassByNegatingWhatCouldNotBeCompared) {
+  expect(Outcome::failed, version("8907"), {"'>=9'", "{not: '<9'}"});
+  expect(Outcome::failed, {.info = {"f"}, .availability = Availability::missing, .is_faulty = true},
+         {"{present: false}", "{not: {present: true}}"});
   expect(Outcome::failed, version("unknown"), {"9", "{not: 9}", "'!=9'"});
   expect(Outcome::failed, fact(FactType::any, "many"), {"{not: '>=9'}"});
   expect(Outcome::failed, version("9.1"), {"{not: {by: cuda, table: {'11': 8}}}"});

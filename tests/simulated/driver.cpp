@@ -111,6 +111,8 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
     *value = gpu->minor;
   } else if (attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) {
     *value = gpu->multiprocessors;
+  } else if (attribute == CU_DEVICE_ATTRIBUTE_INTEGRATED) {
+    *value = gpu->name == "Orin" ? 1 : 0;
   } else {
     return CUDA_ERROR_INVALID_VALUE;
   }

@@ -34,6 +34,7 @@ std::vector<Gpu> read_gpus() {
   const std::map<std::string, Gpu> models{
       {"H100", {0, "NVIDIA H100 80GB HBM3", 9, 0, 132, 81079 * mib}},
       {"MIG", {0, "NVIDIA H100 80GB HBM3 MIG 1g.10gb", 9, 0, 16, 9984 * mib, true}},
+      {"Orin", {0, "Orin", 8, 7, 16, 30697 * mib}},
       {"T4", {0, "Tesla T4", 7, 5, 40, 14930 * mib}},
       {"V100", {0, "Tesla V100-SXM2-16GB", 7, 0, 80, 16144 * mib}},
       {"P100", {0, "Tesla P100-PCIE-16GB", 6, 0, 56, 16276 * mib}},

@@ -100,7 +100,7 @@ TEST_F(Faulty, LibraryFactFailsWithAGpuAndSkipsWithout) {
   simulate("cudnnGetProperty=4000");
   EXPECT_THAT(run(spec).all_said(), ElementsAre(StartsWith("failed"), StartsWith("failed"), StartsWith("error")));
   environment.set("CUDA_VISIBLE_DEVICES", "");
-  EXPECT_THAT(run(spec).all_said(), ElementsAre(StartsWith("skipped"), StartsWith("failed"), StartsWith("skipped")));
+  EXPECT_THAT(run(spec).all_said(), ElementsAre(StartsWith("skipped"), StartsWith("failed"), StartsWith("error")));
   EXPECT_THAT(run(spec, {"--require", "cuda"}).all_said(), Each(StartsWith("error")));
 }
 

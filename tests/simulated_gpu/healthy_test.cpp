@@ -18,9 +18,9 @@ TEST_F(Healthy, StackPassesEveryShippedCudaSpec) {
 }
 
 TEST_F(Healthy, OlderAndSlicedMachinesAreGreenToo) {
-  for (const char* machine :
-       {"gpus=T4;driver=11080;kernel=520.61.05;runtime=11080;cudnn=8.9.7;cudnn_cuda=11080",
-        "gpus=V100;driver=12020;kernel=535.54.03;runtime=12090;cudnn=9.10.2;cudnn_cuda=12090", "gpus=MIG"}) {
+  for (const char* machine : {"gpus=T4;driver=11080;kernel=520.61.05;runtime=11080;cudnn=8.9.7;cudnn_cuda=11080",
+                              "gpus=V100;driver=12020;kernel=535.54.03;runtime=12090;cudnn=9.10.2;cudnn_cuda=12090",
+                              "gpus=MIG", "gpus=Orin;nvmlDeviceGetHandleByUUID=6"}) {
     const Ran ran = run_shipped(machine, "", {"--require", "cuda"});
     EXPECT_THAT(ran.red_ids(), IsEmpty()) << machine;
     EXPECT_EQ(ran.said("max pool 2x2 [cuda:0, f16]"), "passed") << machine;

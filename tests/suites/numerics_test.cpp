@@ -59,7 +59,7 @@ TEST(Generators, GiveTheNormalDistribution) {
 
 TEST(Generators, SweepEveryValueOfAType) {
   const auto values =
-      generated(DType::f16, 63489, [](const Tensor& tensor) { fill_sweep(tensor, -INFINITY, INFINITY); });
+      generated(DType::f16, 63489, [](const Tensor& tensor) { fill_sweep(tensor, -HUGE_VAL, HUGE_VAL); });
   EXPECT_EQ(std::set(values.begin(), values.end()).size(), 63489U);
   EXPECT_THAT(generated(DType::f32, 3, [](const Tensor& tensor) { fill_sweep(tensor, 1, 16); }), ElementsAre(1, 4, 16));
 }
