@@ -11,7 +11,8 @@ Usage: ./dev.sh COMMAND
   build              Build build/bin/conformance
   run [OPTION...]    Build, then `conformance run specs/` with these options
   test [OPTION...]   Build, then run the tests; the options go to ctest
-  lint               Check with clang-format, clang-tidy and shellcheck
+  fetch              Download the other releases of NVIDIA's libraries that some tests need (about 4 GB on disk)
+  lint               Check with clang-format, clang-tidy, shellcheck, ruff and mypy
   format             Rewrite the sources as clang-format wants them
 TEXT
 }
@@ -51,6 +52,8 @@ sources() {
 lint() {
   install_lint_dependencies
   shellcheck -x dev.sh .ci/run scripts/*.sh
+  "$cache/python-linters/bin/ruff" check --no-cache --quiet specs tests
+  "$cache/python-linters/bin/mypy" --strict --cache-dir build/mypy --no-error-summary specs
   sources | xargs -0 "$(llvm_tool clang-format)" --dry-run --Werror
   configure lint build/lint "-DCONFORMANCE_CACHE_DIR=$cache" >/dev/null
   # Only what this machine can compile: a back end whose headers are missing has no compile command.
@@ -68,6 +71,7 @@ case $command in
     exec build/bin/conformance run specs/ "$@"
     ;;
   test) run_tests "$@" ;;
+  fetch) fetch_real_libraries ;;
   lint) lint ;;
   format)
     install_lint_dependencies

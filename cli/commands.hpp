@@ -8,5 +8,8 @@ namespace conformance {
 int run_command(const Options& options);
 int list_command(const Options& options);
 int facts_command(const Options& options);
+int snapshot_command(const Options& options);
+int golden_import_command(const Options& options);
+int golden_diff_command(const Options& options);
 
 }  // namespace conformance

@@ -1,9 +1,13 @@
 // The commands that look and run no case.
+#include <fmt/core.h>
+
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/wiring.hpp"
+#include "harness/base/unicode.hpp"
 #include "harness/results/results_file.hpp"
 #include "reports/facts_text.hpp"
+#include "reports/snapshot.hpp"
 
 namespace conformance {
 
@@ -20,8 +24,29 @@ int facts_command(const Options& options) {
   Harness harness(options);
   harness.engine.read_all_facts();
   if (const auto code = harness.interrupted_exit_code()) return *code;
-  const Machine machine = describe_machine(harness.engine.survey(), harness.setup.registry);
+  const Machine machine = harness.engine.machine();
   print(options.json ? to_json(machine).dump() + '\n' : format_facts(machine));
+  return static_cast<int>(ExitCode::ok);
+}
+
+int snapshot_command(const Options& options) {
+  Harness harness(options);
+  harness.engine.read_all_facts();
+  if (const auto code = harness.interrupted_exit_code()) return *code;
+  // A snapshot would leave out what could not be read, and then pass on machines with the same fault.
+  std::string faults;
+  for (const auto& [name, backend] : harness.engine.survey()) {
+    if (backend.state == BackendState::broken) faults += fmt::format("  {} is broken: {}\n", name, backend.reason);
+    for (const auto& [group, result] : backend.groups) {
+      if (!result.answer && group != probe_group) faults += fmt::format("  {}\n", explain_no_answer(result));
+    }
+  }
+  if (!faults.empty()) {
+    say(STDERR_FILENO,
+        "conformance: error: this is not a known-good machine, so there is no snapshot\n" + printable(faults));
+    return static_cast<int>(ExitCode::failed);
+  }
+  print(format_snapshot(harness.engine.machine(), harness.setup.registry));
   return static_cast<int>(ExitCode::ok);
 }
 

@@ -80,13 +80,19 @@ void add_selecting(CLI::App& command, Options& options) {
              });
 }
 
+void add_timeout(CLI::App& command, Options& options, const std::string& help) {
+  add_option(command, "--timeout", "TIME", help, [&](const std::string& text) {
+    options.timeout = checked(parse_duration(text), "--timeout", "a time such as 500ms, 30s or 5m", text);
+  });
+}
+
 void add_running(CLI::App& command, Options& options) {
   add_option(command, "-j,--jobs", "N", "How many processes run at once (default: the usable cores)",
              [&](const std::string& text) { options.jobs = whole_number("-j", text, 1, 1000); });
-  add_option(command, "--timeout", "TIME", "For a case with no timeout of its own, and for a probe (default 60s)",
-             [&](const std::string& text) {
-               options.timeout = checked(parse_duration(text), "--timeout", "a time such as 500ms, 30s or 5m", text);
-             });
+  add_timeout(command, options, "For a case with no timeout of its own, and for a probe (default 60s)");
+  add_list(command, "--library-path", "DIR", "Look for libraries here first", options.library_paths);
+  add_list(command, "--python-env", "DIR", "Look in this venv or conda environment before the system",
+           options.python_environments);
 }
 
 void add_judging_and_writing(CLI::App& command, Options& options) {
@@ -104,6 +110,26 @@ void add_judging_and_writing(CLI::App& command, Options& options) {
 CLI::App& add_command(CLI::App& app, Options& options, const char* name, const char* help,
                       int (*command)(const Options&)) {
   return *app.add_subcommand(name, help)->callback([&options, command] { options.command = command; });
+}
+
+void add_golden_commands(CLI::App& app, Options& options) {
+  CLI::App& golden =
+      *app.add_subcommand("golden", "Import and compare tables of compute capabilities")->require_subcommand(1);
+  const std::string forms = "a CSV or HTML file, a URL, - for standard input, or builtin";
+
+  CLI::App& import = add_command(golden, options, "import", "Print a table as CSV, from NVIDIA's page or another CSV",
+                                 golden_import_command);
+  import.add_option("SOURCE", options.sources, "Each is " + forms)->type_name("")->required();
+  add_option(import, "-o,--out", "FILE", "Write this file instead, but only if the import succeeds",
+             [&](const std::string& text) { options.table_file = text; });
+  add_timeout(import, options, "For each download (default 30s)");
+  import.footer("\nExample:\n  conformance golden import current.html legacy.html --out gpus.csv");
+
+  CLI::App& diff =
+      add_command(golden, options, "diff", "List the rows that were added, removed or changed", golden_diff_command);
+  diff.add_option("TABLES", options.sources, "The old and the new: " + forms)->type_name("")->expected(2)->required();
+  add_timeout(diff, options, "For each download (default 30s)");
+  diff.footer("\nExample:\n  conformance golden diff builtin gpus.csv");
 }
 
 /// CLI11 names the words that it did not expect, but makes no guess.
@@ -145,6 +171,13 @@ Options parse_command_line(int argc, char** argv) {
   facts.add_flag("--json", options.json, "As one JSON object");
   add_running(facts, options);
   facts.footer("\nExample:\n  conformance facts --json > node.json");
+
+  CLI::App& snapshot =
+      add_command(app, options, "snapshot", "Print a spec that pins this machine's stack", snapshot_command);
+  add_running(snapshot, options);
+  snapshot.footer("\nExample:\n  conformance snapshot > known-good.yaml");
+
+  add_golden_commands(app, options);
   app.footer(main_examples);
 
   try {

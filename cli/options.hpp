@@ -32,9 +32,15 @@ struct Options {
   std::optional<Duration> timeout;
   std::optional<std::uint64_t> tensor_bytes;
 
+  Strings library_paths;
+  Strings python_environments;
+
   Path out = "conformance-results";
   std::string label;
   bool json = false;
+
+  Strings sources;
+  Path table_file;
 };
 
 /// Gives no command where it has printed the help or the version. Throws UsageError.

@@ -45,7 +45,9 @@ Setup make_setup(const Options& options) {
   if (access(worker.c_str(), X_OK) != 0) throw_errno("run " + worker.string());
   Setup setup{.registry = Registry::load(private_folder() / "backends"),
               .worker = Worker(worker),
-              .environment = run_environment()};
+              .environment = run_environment(),
+              .libraries = LibrarySearch({options.library_paths.begin(), options.library_paths.end()},
+                                         {options.python_environments.begin(), options.python_environments.end()})};
   setup.required = backend_names(options.required, setup.registry);
   setup.kinds.push_back(make_check_kind());
   setup.kinds.push_back(make_command_kind());

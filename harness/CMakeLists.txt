@@ -1,4 +1,11 @@
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
-conformance_add_library(harness ${sources})
+
+set(table_file "${PROJECT_SOURCE_DIR}/specs/data/gpus.csv")
+file(READ "${table_file}" builtin_table)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${table_file}")
+configure_file(golden/builtin.cpp.in builtin_table.cpp @ONLY)
+
+conformance_add_library(harness ${sources} "${CMAKE_CURRENT_BINARY_DIR}/builtin_table.cpp")
 target_link_libraries(harness PRIVATE
-  Boost::filesystem nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::yaml-cpp Threads::Threads)
+  Boost::filesystem nlohmann_json::nlohmann_json PkgConfig::gumbo PkgConfig::re2 PkgConfig::yaml-cpp
+  tomlplusplus::tomlplusplus Threads::Threads)

@@ -12,8 +12,7 @@ as_root() {
 }
 
 is_installed() {
-  [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) == *installed* &&
-    $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) != *not-installed* ]]
+  grep -qx installed < <(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null)
 }
 
 update_package_lists() {
@@ -36,7 +35,8 @@ install_packages() {
 
 install_build_dependencies() {
   install_packages g++ cmake ninja-build pkg-config libboost-dev libboost-filesystem-dev libcli11-dev libdnnl-dev \
-    libeigen3-dev libfmt-dev libre2-dev libtinyxml2-dev libyaml-cpp-dev nlohmann-json3-dev
+    libeigen3-dev libfmt-dev libgumbo-dev libre2-dev libtinyxml2-dev libtomlplusplus-dev libyaml-cpp-dev \
+    nlohmann-json3-dev
 }
 
 # fetch_wheels FOLDER REQUIREMENT...: unpacks wheels into the cache, whole or not at all.
@@ -49,9 +49,42 @@ fetch_wheels() {
   python3 -m pip install --quiet --no-deps --only-binary :all: --target "$folder.part" "$@" && mv "$folder.part" "$folder"
 }
 
+# fetch_venv FOLDER PIP_ARGUMENT...: a venv cannot be moved, so a mark in it says that it is whole.
+fetch_venv() {
+  local folder=$cache/$1
+  shift
+  [[ ! -f $folder/.whole ]] || return 0
+  python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
+  python3 -m venv --clear "$folder"
+  "$folder/bin/pip" install --quiet --no-cache-dir "$@"
+  touch "$folder/.whole"
+}
+
+# fetch_conda FOLDER MICROMAMBA_ARGUMENT...
+fetch_conda() {
+  local folder=$cache/$1
+  shift
+  [[ ! -f $folder/.whole ]] || return 0
+  rm -rf "$folder"
+  micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@"
+  touch "$folder/.whole"
+}
+
+# Other releases of NVIDIA's libraries, for the tests labelled real-libraries.
+fetch_real_libraries() {
+  command -v micromamba >/dev/null || {
+    echo "dev.sh: micromamba is needed to install from conda-forge" >&2
+    return 1
+  }
+  fetch_conda cudnn-8.9 --no-deps cudnn=8.9.7
+  fetch_conda cudnn-9.10 --no-deps libcudnn=9.10.2 libcudnn-dev=9.10.2
+  fetch_conda cuda-compat cuda-compat=12.9
+  fetch_venv nvidia-wheels --no-deps nvidia-cudnn-cu12==9.5.1.17 nvidia-cuda-runtime-cu12==12.6.77
+}
+
 install_test_dependencies() {
   install_build_dependencies
-  install_packages binutils libgmock-dev libgtest-dev libxml2-utils
+  install_packages binutils curl libgmock-dev libgtest-dev libxml2-utils python3
   # The simulated stack needs nvml.h, which a toolkit installed from wheels lacks.
   if command -v nvcc >/dev/null || [[ -d /usr/local/cuda ]]; then
     fetch_wheels nvml-header 'nvidia-nvml-dev==13.0.*' || echo "dev.sh: without nvml.h the simulated stack is left out" >&2
@@ -70,4 +103,5 @@ install_lint_dependencies() {
     apt-cache show "clang-tidy$suffix" >/dev/null 2>&1 || suffix=
   fi
   install_packages shellcheck "clang-format$suffix" "clang-tidy$suffix"
+  fetch_venv python-linters 'mypy==1.18.*' 'ruff==0.14.*'
 }

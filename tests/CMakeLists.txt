@@ -39,6 +39,7 @@ endfunction()
 
 add_tests(unit backends harness reports suites)
 add_tests(end-to-end end_to_end)
+add_tests(real-libraries real_libraries)
 add_tests(simulated-gpu simulated_gpu)
 
 if(TARGET simulated_stack)

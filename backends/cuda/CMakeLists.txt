@@ -1,2 +1,3 @@
 conformance_add_backend(cuda NEEDS cuda_headers
-  SOURCES cudnn.cpp device.cpp driver.cpp libraries.cpp module.cpp nvml.cpp pooling.cpp runtime.cpp)
+  SOURCES cudnn.cpp cudnn_consistency.cpp cudnn_header.cpp device.cpp driver.cpp
+    libraries.cpp module.cpp nvml.cpp pooling.cpp runtime.cpp)

@@ -16,8 +16,8 @@ visibility:
 facts:
   devices:
     device.name: text
-    device.kind: text
-    device.uuid: text
+    device.kind: {type: text, snapshot: false}
+    device.uuid: {type: text, snapshot: false}
     device.memory: size
     device.compute_units: number
     device.compute_capability: version
@@ -28,19 +28,24 @@ facts:
     nvidia.driver.version: version
   runtime:
     cuda.runtime.version: {type: version, parts: 2}
-    cuda.runtime.major: number
+    cuda.runtime.major: {type: number, snapshot: false}
     cuda.runtime.path: text
   runtime devices:
-    cuda.runtime.device_count: number
-    device.runtime.name: text
-    device.runtime.compute_capability: version
+    cuda.runtime.device_count: {type: number, snapshot: false}
+    device.runtime.name: {type: text, snapshot: false}
+    device.runtime.compute_capability: {type: version, snapshot: false}
   nvml devices:
-    device.nvml.name: text
-    device.nvml.compute_capability: version
+    device.nvml.name: {type: text, snapshot: false}
+    device.nvml.compute_capability: {type: version, snapshot: false}
   cudnn:
     cudnn.version: version
     cudnn.cuda.version: {type: version, parts: 2}
     cudnn.path: text
+  cudnn header:
+    cudnn.header.version: {type: version, snapshot: false}
+    cudnn.header.path: {type: text, snapshot: false}
+  cudnn parts:
+    cudnn.consistent: flag
   cublas:
     cublas.version: version
     cublas.path: text

@@ -29,11 +29,14 @@ const char* meaning_of(CUresult result) {
     case CUDA_ERROR_LAUNCH_FAILED:
       return "a kernel faulted on the GPU";
     case CUDA_ERROR_SYSTEM_NOT_READY:
-      return "a daemon that the driver needs is down, usually Fabric Manager";
+      return "a daemon that the driver needs is down, usually Fabric Manager; start nvidia-fabricmanager, in the "
+             "release of the driver";
     case CUDA_ERROR_SYSTEM_DRIVER_MISMATCH:
-      return "libcuda and the kernel driver are from different releases";
+      return "libcuda and the kernel driver are from different releases; reboot after an upgrade, and keep no other "
+             "libcuda on the library path";
     case CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE:
-      return "this libcuda is the forward-compatibility one, which this GPU cannot use";
+      return "this libcuda is the forward-compatibility one, which this GPU cannot use; take its folder off the "
+             "library path, or upgrade the driver";
     case CUDA_ERROR_MPS_CONNECTION_FAILED:
       return "the MPS server cannot be reached";
     default:
@@ -73,13 +76,17 @@ void report_device(const Driver& driver, int index, const sdk::Reply& reply) {
 void Driver::check(CUresult result, const char* function) const {
   if (result == CUDA_SUCCESS) return;
   if (result == CUDA_ERROR_STUB_LIBRARY) {
-    sdk::unavailable(fmt::format("{} is the toolkit's stub library, not a driver", library_.path()));
+    sdk::unavailable(fmt::format("{} is the toolkit's stub library, not a driver; take its folder off the library path",
+                                 library_.path()));
   }
   const char* name = nullptr;
   library_(CONFORMANCE_SYMBOL(cuGetErrorName), result, &name);
-  throw sdk::Stop(result == CUDA_ERROR_NO_DEVICE ? CONFORMANCE_UNAVAILABLE : CONFORMANCE_ERROR,
-                  fmt::format("{} ({} gave {}, {})", meaning_of(result), function, static_cast<int>(result),
-                              name != nullptr ? name : "an unknown code"));
+  const bool blames_the_file =
+      result == CUDA_ERROR_SYSTEM_DRIVER_MISMATCH || result == CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE;
+  throw sdk::Stop(
+      result == CUDA_ERROR_NO_DEVICE ? CONFORMANCE_UNAVAILABLE : CONFORMANCE_ERROR,
+      fmt::format("{} ({} gave {}, {}{})", meaning_of(result), function, static_cast<int>(result),
+                  name != nullptr ? name : "an unknown code", blames_the_file ? ", in " + library_.path() : ""));
 }
 
 int Driver::count_devices() const {

@@ -1,6 +1,7 @@
 #include <map>
 
 #include "backends/cuda/cudnn.hpp"
+#include "backends/cuda/cudnn_install.hpp"
 #include "backends/cuda/driver.hpp"
 #include "backends/cuda/libraries.hpp"
 #include "backends/cuda/nvml.hpp"
@@ -18,6 +19,8 @@ void read_facts(std::string_view group, const sdk::Reply& reply) {
       {"runtime devices", report_runtime_devices},
       {"nvml devices", report_nvml_devices},
       {"cudnn", report_cudnn},
+      {"cudnn header", report_cudnn_header},
+      {"cudnn parts", report_cudnn_consistency},
       {"cublas", report_cublas},
       {"nccl", report_nccl},
       {"nvrtc", report_nvrtc},

@@ -34,7 +34,7 @@ std::pair<conformance_status, const char*> meaning_of(Result result) {
     case Result::operating_system:
       return {CONFORMANCE_ERROR, "the operating system blocks access to the GPU"};
     case Result::version_mismatch:
-      return {CONFORMANCE_ERROR, "NVML and the kernel driver are from different releases"};
+      return {CONFORMANCE_ERROR, "NVML and the kernel driver are from different releases; reboot after an upgrade"};
     default:
       return {CONFORMANCE_ERROR, "NVML failed"};
   }

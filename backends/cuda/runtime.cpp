@@ -64,8 +64,9 @@ class Runtime {
                                          library_(CONFORMANCE_SYMBOL(cudaGetErrorName), result));
     if (means_no_gpu(result)) sdk::unavailable(fmt::format("{} answers only with a driver and a GPU {}", path(), code));
     if (result != cudaErrorInsufficientDriver) sdk::fail(fmt::format("{} failed {}", path(), code));
-    sdk::fail(fmt::format("the driver supports CUDA {}, and is too old for {} {}",
-                          format_cuda_version(driver_version()), path(), code));
+    sdk::fail(fmt::format(
+        "the driver supports CUDA {}, and is too old for {}; upgrade the driver, or use an older runtime {}",
+        format_cuda_version(driver_version()), path(), code));
   }
 
   sdk::Library library_;

@@ -5,9 +5,9 @@ if_not_built: install oneDNN's headers (dnnl.hpp, in libdnnl-dev), and build aga
 facts:
   devices:
     device.name: text
-    device.kind: text
-    device.memory: size
-    device.compute_units: number
+    device.kind: {type: text, snapshot: false}
+    device.memory: {type: size, snapshot: false}
+    device.compute_units: {type: number, snapshot: false}
   library:
     onednn.version: version
     onednn.path: text

@@ -17,23 +17,23 @@ namespace {
 /// The loader would search every folder for one name before it tried the next, and so prefer a newer release that the
 /// user had put last.
 std::vector<std::string> in_search_order(std::vector<std::string> sonames) {
-  const char* variable = std::getenv("LD_LIBRARY_PATH");
-  const std::string search = variable != nullptr ? variable : "";
-  for (std::size_t start = 0; !search.empty() && start <= search.size();) {
-    const std::size_t end = std::min(search.find_first_of(":;", start), search.size());
-    const std::filesystem::path folder = search.substr(start, end - start);
-    const auto found = std::ranges::find_if(
-        sonames, [&](const std::string& name) { return access((folder / name).c_str(), F_OK) == 0; });
-    if (found != sonames.end()) {
-      std::rotate(sonames.begin(), found, found + 1);
-      break;
-    }
-    start = end + 1;
-  }
+  std::ranges::stable_sort(sonames, {},
+                           [](const std::string& name) { return find_on_library_path(name).value_or(SIZE_MAX); });
   return sonames;
 }
 
 }  // namespace
+
+std::optional<std::size_t> find_on_library_path(const std::string& file) {
+  const char* variable = std::getenv("LD_LIBRARY_PATH");
+  const std::string search = variable != nullptr ? variable : "";
+  for (std::size_t start = 0; !search.empty() && start <= search.size();) {
+    const std::size_t end = std::min(search.find_first_of(":;", start), search.size());
+    if (access((std::filesystem::path(search.substr(start, end - start)) / file).c_str(), F_OK) == 0) return start;
+    start = end + 1;
+  }
+  return std::nullopt;
+}
 
 Library::Library(const std::vector<std::string>& sonames) {
   std::string tried;

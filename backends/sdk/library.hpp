@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,9 @@ struct Symbol {
 /// The symbol that a vendor's header declares, after the header's own macros have renamed it, as to `cuMemAlloc_v2`.
 #define CONFORMANCE_SYMBOL(function) CONFORMANCE_SYMBOL_AS_NAMED(function)
 #define CONFORMANCE_SYMBOL_AS_NAMED(function) (::conformance::sdk::Symbol<decltype(function)>{#function})
+
+/// Where in LD_LIBRARY_PATH the first folder with this file stands, if one has it.
+std::optional<std::size_t> find_on_library_path(const std::string& file);
 
 /// A vendor's library, opened at run time as an application would find it. It is never closed.
 class Library {

@@ -38,8 +38,9 @@ FactInfo read_fact(const Entry& entry, Reader& reader) {
   static const Strings types{"text", "version", "number", "size", "flag"};  // In FactType's order.
   FactInfo fact{.name = entry.key.text()};
   Node type = entry.value;
-  if (entry.value.is_map() && reader.is_map_of(entry.value, "a fact", {"type", "parts"})) {
+  if (entry.value.is_map() && reader.is_map_of(entry.value, "a fact", {"type", "parts", "snapshot"})) {
     type = reader.required(entry.value, "type", "a fact");
+    fact.is_in_snapshot = reader.flag(entry.value["snapshot"], "snapshot").value_or(true);
     if (const auto parts = reader.integer(entry.value["parts"], "parts", 1)) {
       fact.version_parts = static_cast<std::size_t>(*parts);
     }

@@ -66,14 +66,35 @@ BackendSurvey judge_probe(const Manifest& backend, WorkerResult probe, const Env
   return survey;
 }
 
-Machine describe_machine(const Survey& survey, const Registry& registry) {
+Strings explain_fact(const std::string& name, const WorkerResult& group, const LibrarySearch& libraries,
+                     const Environment& environment) {
+  Strings notes = group.answer ? group.answer->notes : Strings();
+  // The nearest path: `cudnn.path` for `cudnn.cuda.version`.
+  for (std::size_t dot = name.rfind('.'); dot != std::string::npos && dot > 0; dot = name.rfind('.', dot - 1)) {
+    const std::string path = group.value(CONFORMANCE_NO_DEVICE, name.substr(0, dot) + ".path");
+    if (path.empty()) continue;
+    const Strings origin = contains(Path(path).filename().string(), ".so") ? libraries.explain(path, environment)
+                                                                           : Strings{"read from " + path};
+    notes.insert(notes.end(), origin.begin(), origin.end());
+    break;
+  }
+  return notes;
+}
+
+Machine describe_machine(const Survey& survey, const Registry& registry, const LibrarySearch& libraries,
+                         const Environment& environment) {
   Machine machine{read_host_facts()};
   for (const auto& [name, backend] : survey) {
     BackendSummary summary{name, backend.state, backend.reason,
                            std::vector<FactValues>(static_cast<std::size_t>(backend.device_count()))};
     for (const FactInfo& fact : registry.backend(name).facts) {
       const auto group = backend.groups.find(fact.group);
-      if (group != backend.groups.end()) describe_fact(fact, group->second, summary, machine);
+      if (group == backend.groups.end()) continue;
+      describe_fact(fact, group->second, summary, machine);
+      if (!machine.facts.contains(fact.name) || !(fact.name.ends_with(".path") || fact.type == FactType::flag))
+        continue;
+      const Strings notes = explain_fact(fact.name, group->second, libraries, environment);
+      if (!notes.empty()) machine.notes[fact.name] = join(notes, "\n");
     }
     machine.backends.push_back(std::move(summary));
   }

@@ -4,6 +4,7 @@
 #include <string>
 #include <tuple>
 
+#include "harness/backend/library_search.hpp"
 #include "harness/backend/registry.hpp"
 #include "harness/backend/worker_call.hpp"
 #include "harness/results/record.hpp"
@@ -32,7 +33,12 @@ BackendSurvey judge_probe(const Manifest& backend, WorkerResult probe, const Env
 /// Why a worker gave no answer, with the last thing that it printed.
 std::string explain_no_answer(const WorkerResult& result);
 
+/// What explains a fact of a group that was answered: the module's notes, and where a library or header came from.
+Strings explain_fact(const std::string& name, const WorkerResult& group, const LibrarySearch& libraries,
+                     const Environment& environment);
+
 /// The facts of the host, and of every group that the survey has read.
-Machine describe_machine(const Survey& survey, const Registry& registry);
+Machine describe_machine(const Survey& survey, const Registry& registry, const LibrarySearch& libraries,
+                         const Environment& environment);
 
 }  // namespace conformance

@@ -66,6 +66,15 @@ std::vector<Path> expand_glob(const std::string& pattern) {
   return paths;
 }
 
+std::string escape_glob(std::string_view text) {
+  std::string pattern;
+  for (const char c : text) {
+    if (c == '*' || c == '?' || c == '[' || c == '\\') pattern += '\\';
+    pattern += c;
+  }
+  return pattern;
+}
+
 TemporaryFolder::TemporaryFolder() {
   const char* preferred = std::getenv("TMPDIR");
   for (const char* parent : {preferred, "/tmp", "/var/tmp", "/dev/shm"}) {

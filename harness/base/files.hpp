@@ -19,6 +19,9 @@ void replace_file(const Path& path, std::string_view content);
 /// The paths that match a shell pattern, in order.
 std::vector<Path> expand_glob(const std::string& pattern);
 
+/// A pattern that matches this text alone.
+std::string escape_glob(std::string_view text);
+
 /// A new folder under the system's temporary one, removed with all that it holds.
 class TemporaryFolder {
  public:

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "harness/base/text.hpp"
 
 namespace re2 {
 class RE2;
@@ -16,7 +19,17 @@ class Regex {
   /// Throws UsageError for a bad pattern.
   explicit Regex(const std::string& pattern);
 
+  struct Match {
+    std::string text;
+    std::size_t offset = 0;
+  };
+
+  std::size_t group_count() const;
   bool found_in(std::string_view text) const;
+  /// The groups of the first match. One that took no part is empty.
+  std::optional<Strings> groups_in(std::string_view text) const;
+  /// The first group of every match in which it took part.
+  std::vector<Match> matches_in(std::string_view text) const;
 
  private:
   std::shared_ptr<const re2::RE2> compiled_;

@@ -106,6 +106,14 @@ std::string normalise_text(std::string_view bytes) {
   return text;
 }
 
+std::string normalise_any_text(std::string_view bytes) {
+  std::string text = normalise_text(bytes);
+  if (!find_invalid_utf8(text)) return text;
+  std::string converted;
+  for (std::size_t at = 0; at < text.size(); ++at) append_utf8(converted, byte_at(text, at));
+  return converted;
+}
+
 std::optional<std::size_t> find_invalid_utf8(std::string_view text) {
   for (std::size_t at = 0; at < text.size();) {
     const std::size_t size = first_character(text.substr(at)).size;

@@ -11,6 +11,9 @@ namespace conformance {
 /// mark. Bytes that are not UTF-8 are left as they are.
 std::string normalise_text(std::string_view bytes);
 
+/// `normalise_text` for a format that prescribes no encoding: text that is not UTF-8 is taken for Latin-1.
+std::string normalise_any_text(std::string_view bytes);
+
 /// The offset of the first byte that is not UTF-8.
 std::optional<std::size_t> find_invalid_utf8(std::string_view text);
 

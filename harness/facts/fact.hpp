@@ -29,6 +29,8 @@ struct FactInfo {
   /// The back end that declares it, and the group of facts that one call reads. Empty for the harness's own.
   std::string backend;
   std::string group;
+  /// False for a fact that differs between like machines, or that only repeats another.
+  bool is_in_snapshot = true;
   /// For a fact with few values: the usual spelling of one, or nothing for a word that is none of them.
   std::function<std::optional<std::string>(std::string_view)> usual_spelling;
 };

@@ -7,6 +7,7 @@
 #include "harness/base/errors.hpp"
 #include "harness/base/regex.hpp"
 #include "harness/facts/comparison.hpp"
+#include "harness/facts/file_matchers.hpp"
 
 namespace conformance {
 namespace {
@@ -154,8 +155,13 @@ struct Form {
 
 const std::vector<Form>& forms() {
   static const std::vector<Form> all{
-      {"contains", {}, read_contains}, {"matches", {}, read_matches}, {"not", {}, read_not},
-      {"present", {}, read_present},   {"by", {"table"}, read_table},
+      {"contains", {}, read_contains},
+      {"matches", {}, read_matches},
+      {"not", {}, read_not},
+      {"present", {}, read_present},
+      {"by", {"table"}, read_table},
+      {"pin", {"package", "cuda", "os", "pattern", "missing"}, read_pin_matcher},
+      {"golden", {"key", "missing"}, read_golden_matcher},
   };
   return all;
 }

@@ -15,7 +15,7 @@ struct Judgement {
   /// From best to worst for a list of alternatives, where the best one decides.
   enum class Result : std::uint8_t {
     holds,
-    undecided,     ///< A fact that it needs is not there; `verdict` says what follows.
+    undecided,     ///< Something that it needs is not there; `verdict` says what follows.
     incomparable,  ///< A failure that `not` cannot turn into a pass, such as a table with no row.
     fails,
   };
@@ -29,9 +29,8 @@ struct Judgement {
   static Judgement of(bool holds, std::string expected) {
     return {holds ? Result::holds : Result::fails, std::move(expected)};
   }
-  static Judgement without(const Fact& fact) {
-    return {.result = Result::undecided, .verdict = fact.verdict_without()};
-  }
+  static Judgement decided_as(Verdict verdict) { return {.result = Result::undecided, .verdict = std::move(verdict)}; }
+  static Judgement without(const Fact& fact) { return decided_as(fact.verdict_without()); }
 };
 
 /// Judges a fact, which need not be there. The lookup serves matchers that depend on other facts.

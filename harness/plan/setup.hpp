@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/backend/library_search.hpp"
 #include "harness/backend/registry.hpp"
 #include "harness/backend/worker_call.hpp"
 #include "harness/base/errors.hpp"
@@ -19,6 +20,7 @@ struct Setup {
   std::vector<std::unique_ptr<Kind>> kinds;
   Worker worker;
   Environment environment;
+  LibrarySearch libraries;
   /// The back ends for which absent counts as broken.
   std::set<std::string> required;
 

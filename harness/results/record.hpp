@@ -42,6 +42,7 @@ struct Machine {
   FactValues facts;
   FactValues unavailable;  ///< Why each of the others could not be.
   std::vector<BackendSummary> backends;
+  FactValues notes;  ///< Lines that explain some of the facts, such as why this file loaded and no other.
 };
 
 struct RunHeader {

@@ -69,7 +69,7 @@ Json to_json(const RunHeader& header) {
 }
 
 Machine parse_machine(const Json& json) {
-  Machine machine{parse_facts(json["facts"]), parse_facts(json["unavailable"])};
+  Machine machine{parse_facts(json["facts"]), parse_facts(json["unavailable"]), {}, parse_facts(json["notes"])};
   for (const Json& backend : json["backends"].items()) {
     machine.backends.push_back({backend["name"].text(), parse_name<BackendState>(backend["state"], backend_state_names),
                                 backend["reason"].text()});
@@ -179,6 +179,7 @@ Json to_json(const Machine& machine) {
   Json json = Json::object();
   json.add("facts", to_json(machine.facts))
       .add("unavailable", to_json(machine.unavailable))
+      .add("notes", to_json(machine.notes))
       .add("backends", std::move(backends));
   return json;
 }

@@ -69,14 +69,7 @@ void CaseContext::enter_environment() {
     launch_.environment.set(name, std::move(value));
     assigned_.insert(name);
   }
-  if (!assigned_.empty()) facts_.read_under(worker_launch());
-}
-
-Launch CaseContext::worker_launch() const {
-  Launch launch = launch_;
-  // Relative paths in the run's own variables must mean what they meant to the probe.
-  if (assigned_.empty()) launch.directory.clear();
-  return launch;
+  if (!assigned_.empty()) facts_.read_under(launch_);
 }
 
 void CaseContext::show_only_own_device(Environment& environment) const {
@@ -95,7 +88,7 @@ void CaseContext::show_only_own_device(Environment& environment) const {
 }
 
 ProgramResult CaseContext::run_program(const Strings& argv) const {
-  Launch launch = launch_;
+  Launch launch{setup_.libraries.for_program(launch_.environment), launch_.directory, launch_.deadline};
   show_only_own_device(launch.environment);
   return conformance::run_program(argv, launch);
 }
@@ -103,7 +96,9 @@ ProgramResult CaseContext::run_program(const Strings& argv) const {
 WorkerResult CaseContext::run_op(OpRequest op, int tensors_fd) const {
   op.device_index = target_.device.value_or(0);
   op.device_uuid = facts_.device_uuid();
-  Launch launch = worker_launch();
+  // With no `env`, relative paths in the run's own variables must mean what they meant to the probe.
+  Launch launch{setup_.libraries.for_worker(launch_.environment), assigned_.empty() ? Path() : launch_.directory,
+                launch_.deadline};
   // A driver starts sooner with one device, and another that is sick cannot fail this case. The index then changes.
   if (!op.device_uuid.empty()) show_only_own_device(launch.environment);
   return setup_.worker.run_op(setup_.registry.backend(target_.backend), op, tensors_fd, launch);

@@ -63,7 +63,6 @@ class CaseContext {
  private:
   Node fill(const Node& node, Scope scope);
   void end_on_problems() const;
-  Launch worker_launch() const;
   void show_only_own_device(Environment& environment) const;
 
   const Setup& setup_;

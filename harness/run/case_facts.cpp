@@ -31,7 +31,8 @@ std::string CaseFacts::device_uuid() const {
 const WorkerResult& CaseFacts::group(const FactGroup& name) {
   if (!launch_) return survey_.at(name.first).groups.at(name.second);
   if (!read_afresh_.contains(name)) {
-    read_afresh_[name] = setup_.worker.read_facts(setup_.registry.backend(name.first), name.second, *launch_);
+    const Launch launch{setup_.libraries.for_worker(launch_->environment), launch_->directory, launch_->deadline};
+    read_afresh_[name] = setup_.worker.read_facts(setup_.registry.backend(name.first), name.second, launch);
   }
   return read_afresh_.at(name);
 }
@@ -97,10 +98,9 @@ Fact CaseFacts::read_from_group(const FactInfo& source, int device) {
     fact = not_there(source, text.empty() ? source.backend + " does not report it" : text);
     fact.is_faulty = status == CONFORMANCE_ERROR;
   }
-  if (const std::size_t suffix = source.name.rfind(".version"); suffix != std::string::npos) {
-    const std::string path = result.value(device, source.name.substr(0, suffix) + ".path");
-    if (!path.empty()) fact.notes.push_back("loaded from " + path);
-  }
+  const Strings notes =
+      explain_fact(source.name, result, setup_.libraries, launch_ ? launch_->environment : setup_.environment);
+  fact.notes.insert(fact.notes.begin(), notes.begin(), notes.end());
   return fact;
 }
 

@@ -21,7 +21,7 @@ std::string do_job(const Setup& setup, std::string_view bytes, const Deadline& d
     return wire::encode(run_case(setup, request.next<CaseRequest>(), deadline, scratch));
   }
   const Manifest& backend = setup.registry.backend(request.next<std::string>());
-  Launch launch{setup.environment, {}, deadline};
+  Launch launch{setup.libraries.for_worker(setup.environment), {}, deadline};
   launch.environment.set("TMPDIR", scratch.string());
   return wire::encode(setup.worker.read_facts(backend, request.next<std::string>(), launch));
 }

@@ -30,6 +30,7 @@ class Engine {
   void read_facts_for(const Plan& plan);
   void read_all_facts();
   const Survey& survey() const { return survey_; }
+  Machine machine() const { return describe_machine(survey_, setup_.registry, setup_.libraries, setup_.environment); }
 
   /// Its facts must have been read.
   void run(const Plan& plan, const RunObserver& observer);

@@ -56,7 +56,7 @@ Record run_and_record(const Setup& setup, Engine& engine, const Plan& plan, cons
   };
   RunHeader header{options.release, options.label, utc_now(), options.seed};
   engine.read_facts_for(plan);
-  header.machine = describe_machine(engine.survey(), setup.registry);
+  header.machine = engine.machine();
   for (const PlannedCase& planned : plan) header.planned.push_back(planned.id());
   ResultsWriter writer(options.results_file, header);
   tell(&Reporter::run_started, std::exchange(header, {}));

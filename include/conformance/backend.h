@@ -101,7 +101,7 @@ typedef struct conformance_reply {
   void (*no_fact)(void* context, int32_t device, const char* name, conformance_status status, const char* reason);
   /* The reason for the status that the call returns, unless that is OK. */
   void (*reason)(void* context, const char* text);
-  /* Something worth recording with an op's result, such as the kernel that was chosen. */
+  /* Something worth recording with the answer, such as the kernel that was chosen or why a fact is false. */
   void (*note)(void* context, const char* text);
   /* The shape that the library itself gives an output. If it is not the expected one, return OK without writing. */
   void (*output_shape)(void* context, size_t output, size_t rank, const int64_t* shape);

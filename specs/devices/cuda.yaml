@@ -24,6 +24,11 @@ cases:
       device.nvml.name: "${{ device.name }}"
       device.nvml.compute_capability: "${{ device.compute_capability }}"
 
+  - name: the GPU has the capability that its name stands for
+    description: A card that is newer than the table is not a fault of the machine, so it skips.
+    check:
+      device.compute_capability: {golden: builtin, missing: skip}
+
   - name: the GPU describes itself
     check:
       device.uuid: {matches: "^(GPU|MIG)-[0-9a-f-]{36}$"}

@@ -11,6 +11,19 @@ cases:
     check:
       cuda.driver.version: ">=${{ cuda.runtime.major }}"
 
+  - name: the kernel driver is new enough for the runtime
+    description: NVIDIA's forward-compatibility libcuda, from a folder called compat, is made for older kernel drivers.
+    backend: cuda
+    requires:
+      device.count: ">=1"
+      cuda.runtime.version: {present: true}
+      cuda.driver.path: {not: {contains: compat}}
+      nvidia.driver.version: {present: true}
+    check:
+      nvidia.driver.version:
+        by: cuda.runtime.version
+        table: {"11": ">=450", "12": ">=525", "13": ">=580"}
+
   - name: cuDNN is built for the runtime's major release
     description: The builds of cuDNN 9 for CUDA 12 and for CUDA 13 have the same file name, so either may load.
     requires:

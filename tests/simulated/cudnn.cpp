@@ -50,6 +50,16 @@ size_t cudnnGetCudartVersion() {
   return static_cast<size_t>(simulated::number("cudnn_cuda", 13010));
 }
 
+// The real ones each load a part, and compare its release with the others'. The header has only its own release's.
+#define SIMULATED_VERSION_CHECK(part)                                                  \
+  extern "C" cudnnStatus_t cudnn##part##VersionCheck() {                               \
+    return static_cast<cudnnStatus_t>(simulated::enter("cudnn" #part "VersionCheck")); \
+  }
+SIMULATED_VERSION_CHECK(Graph)
+SIMULATED_VERSION_CHECK(Ops)
+SIMULATED_VERSION_CHECK(Cnn)
+SIMULATED_VERSION_CHECK(Adv)
+
 const char* cudnnGetErrorString(cudnnStatus_t status) {
   if (status == simulated::not_supported()) return "CUDNN_STATUS_NOT_SUPPORTED";
   return status == simulated::bad_parameter() ? "CUDNN_STATUS_BAD_PARAM" : "CUDNN_STATUS_SIMULATED";

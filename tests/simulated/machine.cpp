@@ -42,7 +42,9 @@ std::vector<Gpu> read_gpus() {
   std::vector<Gpu> gpus;
   for (const std::string& model : pieces(setting("gpus", "H100"), ',')) {
     gpus.push_back(models.at(model));
-    gpus.back().slot = static_cast<int>(gpus.size()) - 1;
+    Gpu& gpu = gpus.back();
+    gpu.slot = static_cast<int>(gpus.size()) - 1;
+    if (const std::string name = fault("name", &gpu); !name.empty()) gpu.name = name;
   }
   return gpus;
 }

@@ -1,0 +1,63 @@
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "harness/base/unicode.hpp"
+#include "harness/golden/formats.hpp"
+#include "harness/process/program.hpp"
+
+namespace conformance {
+namespace {
+
+std::string download(const std::string& url, Duration timeout) {
+  const Strings curl{"curl",         "--fail",     "--silent",
+                     "--show-error", "--location", "--globoff",
+                     "--compressed", "--max-time", fmt::format("{:.3f}", std::max(to_seconds(timeout), 0.001)),
+                     "--url",        url};
+  const ProgramResult result =
+      run_program(curl, {Environment::current(), {}, Deadline::after(timeout + std::chrono::seconds(5))});
+  if (result.exited() && result.code == 0) return result.out;
+  throw UsageError(
+      fmt::format("cannot fetch {}: {}", url, result.exited() ? trim(result.err) : "curl " + result.trouble));
+}
+
+GoldenTable load(const std::string& source, const Options& options) {
+  std::string bytes;
+  if (source == builtin_table_name) {
+    bytes = builtin_table();
+  } else if (const std::string lower = lower_case(source);
+             lower.starts_with("http://") || lower.starts_with("https://") || lower.starts_with("file://")) {
+    bytes = download(source, options.timeout.value_or(std::chrono::seconds(30)));
+  } else {
+    bytes = read_file(source == "-" ? "/dev/stdin" : source, largest_table_bytes);
+  }
+  return read_table(bytes, source == "-" ? "standard input" : source, capability_column());
+}
+
+}  // namespace
+
+int golden_import_command(const Options& options) {
+  GoldenTable table;
+  for (const std::string& source : options.sources) {
+    const GoldenTable part = load(source, options);
+    for (const GoldenRow& row : part.rows()) table.add(row);
+  }
+  if (options.table_file.empty()) {
+    print(to_csv(table));
+  } else {
+    replace_file(options.table_file, to_csv(table));
+    say(STDERR_FILENO,
+        fmt::format("wrote {} to {}\n", count_of(table.rows().size(), "row"), options.table_file.string()));
+  }
+  return static_cast<int>(ExitCode::ok);
+}
+
+int golden_diff_command(const Options& options) {
+  const GoldenTable before = load(options.sources.at(0), options);
+  const Strings differences = compare_tables(before, load(options.sources.at(1), options));
+  print(differences.empty() ? fmt::format("the tables have the same {}\n", count_of(before.rows().size(), "row"))
+                            : printable(join(differences, "\n")) + '\n');
+  return static_cast<int>(differences.empty() ? ExitCode::ok : ExitCode::failed);
+}
+
+}  // namespace conformance

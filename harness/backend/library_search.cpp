@@ -1,0 +1,131 @@
+#include "harness/backend/library_search.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+#include <set>
+
+#include "harness/base/errors.hpp"
+
+namespace conformance {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* variable = "LD_LIBRARY_PATH";
+
+std::vector<Path> find_under(const Path& folder, const std::string& pattern) {
+  return expand_glob(escape_glob(folder.string()) + '/' + pattern);
+}
+
+Path existing_folder(const Path& given, std::string_view option) {
+  std::error_code ignored;
+  if (!fs::is_directory(given, ignored))
+    throw UsageError(fmt::format("{}: there is no folder '{}'", option, given.string()));
+  Path folder = fs::absolute(given);
+  if (folder.string().find_first_of(":;") != std::string::npos) {
+    throw UsageError(
+        fmt::format("{}: the loader cannot search a path with ':' or ';' in it, as '{}'", option, folder.string()));
+  }
+  return folder;
+}
+
+/// The wheels' folders come before conda's own, as they do for a PyTorch that pip installed there.
+std::vector<Path> library_folders_of(const Path& environment) {
+  std::vector<Path> package_folders = find_under(environment, "lib/python*/*-packages");
+  if (environment.filename().string().ends_with("-packages") || fs::exists(environment / "nvidia"))
+    package_folders.push_back(environment);
+  const bool is_conda = fs::exists(environment / "conda-meta");
+  if (package_folders.empty() && !is_conda) {
+    throw UsageError(fmt::format("--python-env: '{}' is not a venv, a conda environment or a site-packages folder",
+                                 environment.string()));
+  }
+  std::vector<Path> folders;
+  for (const Path& packages : package_folders) {
+    for (const Path& folder : find_under(packages, "nvidia/*/lib")) folders.push_back(folder);
+  }
+  if (is_conda) folders.push_back(environment / "lib");
+  return folders;
+}
+
+void add_configured_folders(const Path& file, std::set<Path>& seen, Strings& folders) {
+  constexpr std::string_view include = "include ";
+  std::ifstream stream(file);
+  for (std::string line; seen.insert(file), std::getline(stream, line);) {
+    const std::string entry(trim(split(line, '#').front()));
+    if (entry.starts_with('/')) folders.push_back(entry);
+    if (!entry.starts_with(include)) continue;
+    for (const Path& included :
+         expand_glob(file.parent_path() / trim(std::string_view(entry).substr(include.size())))) {
+      if (!seen.contains(included)) add_configured_folders(included, seen, folders);
+    }
+  }
+}
+
+Strings system_folders() {
+  Strings folders;
+  std::set<Path> seen;
+  add_configured_folders("/etc/ld.so.conf", seen, folders);
+  folders.insert(folders.end(), {"/lib64", "/usr/lib64", "/lib", "/usr/lib"});
+  return folders;
+}
+
+}  // namespace
+
+LibrarySearch::LibrarySearch(const std::vector<Path>& library_paths, const std::vector<Path>& python_environments) {
+  for (const Path& path : library_paths) first_.push_back({existing_folder(path, "--library-path"), "--library-path"});
+  for (const Path& path : python_environments) {
+    for (const Path& folder : library_folders_of(existing_folder(path, "--python-env")))
+      python_.push_back({folder, "--python-env"});
+  }
+}
+
+std::vector<LibrarySearch::Entry> LibrarySearch::chosen_entries(const Environment& environment,
+                                                                bool with_python) const {
+  std::vector<Entry> entries = first_;
+  if (const std::string own = environment.get(variable).value_or(""); !own.empty()) {
+    for (const std::string_view folder : split(own, ':')) entries.push_back({std::string(folder), variable});
+  }
+  if (with_python) entries.insert(entries.end(), python_.begin(), python_.end());
+  return entries;
+}
+
+Environment LibrarySearch::with_entries(Environment environment, bool with_python) const {
+  Strings folders;
+  for (const Entry& entry : chosen_entries(environment, with_python)) folders.push_back(entry.folder);
+  if (!folders.empty()) environment.set(variable, join(folders, ":"));
+  return environment;
+}
+
+Environment LibrarySearch::for_program(Environment environment) const {
+  return with_entries(std::move(environment), false);
+}
+
+Environment LibrarySearch::for_worker(Environment environment) const {
+  return with_entries(std::move(environment), true);
+}
+
+Strings LibrarySearch::explain(const Path& loaded, const Environment& environment) const {
+  std::vector<Entry> entries = chosen_entries(environment, true);
+  for (const std::string& folder : system_folders()) entries.push_back({folder, "the system's library path"});
+  std::error_code ignored;
+  const auto chooser = std::ranges::find_if(
+      entries, [&](const Entry& entry) { return fs::equivalent(entry.folder, loaded.parent_path(), ignored); });
+  Strings notes{fmt::format("loaded from {}{}", loaded.string(),
+                            chooser != entries.end() ? ", by way of " + chooser->origin : "")};
+
+  const std::string name = loaded.filename();
+  std::set<Path> seen{fs::canonical(loaded, ignored)};
+  for (const Entry& entry : entries) {
+    for (const Path& copy : find_under(entry.folder, escape_glob(name.substr(0, name.find(".so"))) + ".so.[0-9]*")) {
+      const Path file = fs::canonical(copy, ignored);
+      if (!file.empty() && seen.insert(file).second)
+        notes.push_back(
+            fmt::format("it shadows {}, on {}", (copy.parent_path() / file.filename()).string(), entry.origin));
+    }
+  }
+  return notes;
+}
+
+}  // namespace conformance

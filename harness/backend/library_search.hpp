@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/base/files.hpp"
+#include "harness/process/environment.hpp"
+
+namespace conformance {
+
+/// Where libraries are looked for: `--library-path`, `LD_LIBRARY_PATH`, `--python-env`, then the system.
+class LibrarySearch {
+ public:
+  LibrarySearch() = default;
+  /// Throws UsageError for a folder that is not there, or is no Python environment.
+  LibrarySearch(const std::vector<Path>& library_paths, const std::vector<Path>& python_environments);
+
+  /// A user's program finds its own Python packages, so it gets only `--library-path`.
+  Environment for_program(Environment environment) const;
+  Environment for_worker(Environment environment) const;
+
+  /// Which entry of the search chose a library that a worker loaded, and the other copies that this shadows.
+  /// `environment` is the one that `for_worker` was given.
+  Strings explain(const Path& loaded, const Environment& environment) const;
+
+ private:
+  struct Entry {
+    std::string folder;
+    std::string origin;
+  };
+
+  std::vector<Entry> chosen_entries(const Environment& environment, bool with_python) const;
+  Environment with_entries(Environment environment, bool with_python) const;
+
+  std::vector<Entry> first_;
+  std::vector<Entry> python_;
+};
+
+}  // namespace conformance

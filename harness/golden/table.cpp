@@ -1,0 +1,114 @@
+#include "harness/golden/table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/base/regex.hpp"
+
+namespace conformance {
+namespace {
+
+Strings words_of(std::string_view name) {
+  static const Regex word(R"(([\p{L}\p{N}]+))");
+  Strings words;
+  for (const Regex::Match& match : word.matches_in(lower_case(name))) {
+    if (match.text != "nvidia" && match.text != "tesla") words.push_back(match.text);
+  }
+  return words;
+}
+
+std::optional<Strings> read_capabilities(std::string_view cell) {
+  static const Regex whole(R"(^(?:(?i:sm_?)?[1-9][0-9]?(?:[.,][0-9]0?)?(?:$|[\s/;,|*()†]+(?:or\s+|and\s+)?))+$)");
+  static const Regex one(R"(([1-9][0-9]?(?:[.,][0-9]0?\b)?))");
+  if (!whole.found_in(cell)) return std::nullopt;
+  Strings values;
+  for (const Regex::Match& match : one.matches_in(cell)) {
+    // A spreadsheet writes 8.0 as 8, 8.00 or 8,0.
+    const std::size_t point = match.text.find_first_of(".,");
+    constexpr int first_packed = 20;
+    if (point == std::string::npos && std::stoi(match.text) >= first_packed) return std::nullopt;
+    values.push_back(
+        fmt::format("{}.{}", match.text.substr(0, point), point == std::string::npos ? '0' : match.text[point + 1]));
+  }
+  return values;
+}
+
+/// In `Tesla C2050/C2070`, each later part takes the place of as many words at the end of the first.
+Strings read_product_names(std::string_view cell) {
+  static const Regex word(R"(([^\s\x{A0}*†®™]+))");
+  std::vector<Strings> parts;
+  for (const std::string_view part : split(cell, '/')) {
+    if (!parts.empty() && std::ranges::none_of(part, is_digit)) return {std::string(cell)};
+    Strings& words = parts.emplace_back();
+    for (const Regex::Match& match : word.matches_in(part)) words.push_back(match.text);
+    if (!words.empty() && words.back() == ")") words.resize(words.size() - 1);
+  }
+  Strings names;
+  for (Strings words : parts) {
+    const std::size_t shared = parts.front().size() - std::min(parts.front().size(), words.size());
+    words.insert(words.begin(), parts.front().begin(), parts.front().begin() + static_cast<std::ptrdiff_t>(shared));
+    std::string name = join(words, " ");
+    if (name.ends_with('('))
+      name = std::string(trim(name.substr(0, name.size() - 1)));  // What is left of a footnote's "(**)".
+    names.push_back(std::move(name));
+  }
+  return names;
+}
+
+}  // namespace
+
+void GoldenTable::add(const GoldenRow& row) {
+  const auto [place, is_new] = by_words_.emplace(words_of(row.name), rows_.size());
+  if (is_new) rows_.push_back({row.name, {}, row.line});
+  Strings& values = rows_[place->second].values;
+  for (const std::string& value : row.values) {
+    if (std::ranges::find(values, value) == values.end()) values.push_back(value);
+  }
+}
+
+const GoldenRow* GoldenTable::find(std::string_view name) const {
+  const auto found = by_words_.find(words_of(name));
+  return found == by_words_.end() ? nullptr : &rows_[found->second];
+}
+
+const GoldenRow* GoldenTable::match(std::string_view reported) const {
+  const Strings words = words_of(reported);
+  const GoldenRow* best = nullptr;
+  std::pair<std::size_t, bool> best_score;
+  for (const GoldenRow& row : rows_) {
+    // NVIDIA's page adds remarks that no driver reports, as in "GB10 (DGX Spark)". A whole name outranks such a part.
+    for (const bool is_whole : {true, false}) {
+      const Strings wanted = words_of(is_whole ? row.name : row.name.substr(0, row.name.find('(')));
+      const std::pair score(wanted.size(), is_whole);
+      if (score <= best_score || std::ranges::search(words, wanted).empty()) continue;
+      best = &row;
+      best_score = score;
+    }
+  }
+  return best;
+}
+
+GoldenColumn capability_column() {
+  return {"capability", read_capabilities, read_product_names};
+}
+
+Strings compare_tables(const GoldenTable& before, const GoldenTable& after) {
+  const auto values = [](const GoldenRow& row) { return join_words(row.values, "or"); };
+  Strings lines;
+  for (const GoldenRow& row : after.rows()) {
+    const GoldenRow* old = before.find(row.name);
+    if (old == nullptr) {
+      lines.push_back(fmt::format("added    {}: {}", row.name, values(row)));
+    } else if (!std::ranges::is_permutation(old->values, row.values)) {
+      lines.push_back(fmt::format("changed  {}: {} -> {}", row.name, values(*old), values(row)));
+    }
+  }
+  for (const GoldenRow& row : before.rows()) {
+    if (after.find(row.name) == nullptr) lines.push_back(fmt::format("removed  {}: {}", row.name, values(row)));
+  }
+  std::ranges::sort(lines);
+  return lines;
+}
+
+}  // namespace conformance

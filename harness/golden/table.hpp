@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/base/text.hpp"
+
+namespace conformance {
+
+struct GoldenRow {
+  std::string name;
+  Strings values;  ///< One name can stand for several chips.
+  std::size_t line = 0;
+};
+
+/// Values by product name. Names are compared by whole words, in any letter case, with or without `NVIDIA` and `Tesla`.
+class GoldenTable {
+ public:
+  /// A name that is there already gains the values.
+  void add(const GoldenRow& row);
+  /// In the order in which they were added.
+  const std::vector<GoldenRow>& rows() const { return rows_; }
+
+  /// The row of this very name, or null.
+  const GoldenRow* find(std::string_view name) const;
+  /// The row whose name is the longest run of words in a name that a driver reports, or null.
+  const GoldenRow* match(std::string_view reported) const;
+
+ private:
+  std::vector<GoldenRow> rows_;
+  std::map<Strings, std::size_t> by_words_;
+};
+
+/// What a table holds, and so how its cells are read.
+struct GoldenColumn {
+  std::string title;  ///< Words of its header.
+  /// Nothing for a cell that holds no such values.
+  std::function<std::optional<Strings>(std::string_view cell)> read_values;
+  /// One cell may name several products.
+  std::function<Strings(std::string_view cell)> read_names;
+};
+
+/// Takes `8.6`, `8,6`, `8` and `3.0/5.0(**)`, and names such as `Tesla C2050/C2070`.
+GoldenColumn capability_column();
+
+/// A line for each row that was added, removed or changed.
+Strings compare_tables(const GoldenTable& before, const GoldenTable& after);
+
+}  // namespace conformance

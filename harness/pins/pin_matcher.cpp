@@ -1,0 +1,172 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/base/errors.hpp"
+#include "harness/base/regex.hpp"
+#include "harness/facts/comparison.hpp"
+#include "harness/facts/file_matchers.hpp"
+#include "harness/facts/host.hpp"
+#include "harness/pins/pin.hpp"
+
+namespace conformance {
+namespace {
+
+using Result = Judgement::Result;
+
+/// A `pin` matcher, as the spec gives it.
+struct PinSpec {
+  Path file;
+  Package package;
+  std::optional<Version> cuda;
+  std::optional<FactInfo> runtime;  ///< Gives `cuda` where the spec does not.
+  std::string os;
+  std::optional<Regex> pattern;
+  PinReader reader = nullptr;
+  std::function<Judgement(const std::string&)> missing;
+};
+
+/// `cudnn` for `cudnn.version`, `probe.cudnn_version` and `probe.torch.cudnn.version`.
+std::string default_package(std::string_view fact) {
+  static const Regex stem(R"((?i)^(?:probe\.)?(.*?)[._-]*(?:version)?$)");
+  static const Regex last_name(R"((?i)((?:(?:cuda|nvidia|cudnn)\.)?[^.]*)$)");
+  return last_name.groups_in(stem.groups_in(fact).value_or(Strings(1)).at(0)).value_or(Strings(1)).at(0);
+}
+
+Pins find_by_pattern(const PinFile& file, const Regex& pattern) {
+  Pins pins;
+  for (const Regex::Match& match : pattern.matches_in(file.text)) {
+    const std::size_t line = file.line_at(match.offset);
+    const std::string text(trim(match.text));
+    if (find_comparison_problem(text, {"the pin", FactType::version})) {
+      file.fail(line, fmt::format("the pattern finds '{}', which is not a version", text));
+    }
+    pins.push_back({{text}, file.path, line});
+  }
+  return pins;
+}
+
+/// Where every pin is for one CUDA major, the file needs no choice made, and only the spec's own `cuda` excludes them.
+void keep_those_for_cuda(Pins& pins, const PinSpec& spec, const PinQuery& query) {
+  const auto first = std::ranges::find_if(pins, [](const Pin& pin) { return pin.cuda.has_value(); });
+  if (first == pins.end()) return;
+  const bool has_several =
+      std::ranges::any_of(pins, [&](const Pin& pin) { return pin.cuda && pin.cuda != first->cuda; });
+  if (!has_several && !spec.cuda && !spec.package.cuda) return;
+  const Version major = spec.package.cuda ? *spec.package.cuda : query.cuda().first(1);
+  std::erase_if(pins, [&](const Pin& pin) { return pin.cuda && pin.cuda != major; });
+}
+
+Judgement judge_one(const Fact& fact, const Pin& pin) {
+  Judgement judgement;
+  for (const std::string& alternative : pin.alternatives) {
+    judgement = compare(fact, alternative);
+    if (judgement.holds()) break;
+  }
+  judgement.expected = pin.text();
+  judgement.notes.insert(judgement.notes.begin(), "pinned at " + pin.place());
+  return judgement;
+}
+
+/// Whether the one version that `pin` names, if it names one, breaks `other`.
+bool contradicts(const Pin& pin, const Pin& other, const FactInfo& subject) {
+  const std::string text = pin.text();
+  auto version = Version::parse_strictly(text.starts_with("==") ? text.substr(2) : text);
+  if (!version) return false;
+  // CUDA's components each have a third part of their own.
+  if (subject.version_parts < 3) version = version->first(subject.version_parts);
+  // A prefix leaves open what it does not say, so the other pin is cut to its length, and only equality is certain.
+  if (version->size() < subject.version_parts && other.text().find_first_of("<>!~") != std::string::npos) return false;
+  return !judge_one({.info = {"", FactType::version, version->size()}, .text = version->text()}, other).holds();
+}
+
+Judgement judge_pins(const Fact& fact, const Pins& pins) {
+  for (const Pin& pin : pins) {
+    for (const Pin& other : pins) {
+      if (&pin == &other || !contradicts(pin, other, fact.info)) continue;
+      return {Result::incomparable, fmt::format("one pinned version, but the pins disagree: {} at {}, and {} at {}",
+                                                pin.text(), pin.place(), other.text(), other.place())};
+    }
+  }
+  for (const Pin& pin : pins) {
+    if (Judgement judgement = judge_one(fact, pin); !judgement.holds()) return judgement;
+  }
+  return judge_one(fact, pins.front());
+}
+
+Judgement judge(const PinSpec& spec, const Fact& fact, const FactLookup& lookup) {
+  if (!fact.is_known()) return Judgement::without(fact);
+  std::optional<Version> cuda = spec.cuda;
+  const auto find_cuda = [&] {
+    if (cuda) return *cuda;
+    Fact runtime = spec.runtime ? lookup(*spec.runtime)
+                                : Fact{{"cuda.runtime.version"}, Availability::missing, "no back end has it"};
+    cuda = runtime.is_known() ? Version::parse(runtime.text) : std::nullopt;
+    runtime.notes.push_back(
+        fmt::format("{} has a pin for each CUDA release; 'cuda' beside 'pin' chooses one", spec.file.string()));
+    if (!cuda) throw CaseEnded(runtime.verdict_without());
+    return *cuda;
+  };
+  const PinQuery query{spec.package.library, spec.os, read_host_facts().at("host.arch"), find_cuda};
+  try {
+    const PinFile file = PinFile::read(spec.file);
+    Pins pins = spec.pattern ? find_by_pattern(file, *spec.pattern) : spec.reader(file, query);
+    keep_those_for_cuda(pins, spec, query);
+    if (!pins.empty()) return judge_pins(fact, pins);
+  } catch (const CaseEnded& ended) {
+    return Judgement::decided_as(ended.verdict());
+  } catch (const UsageError& error) {
+    return Judgement::decided_as(Verdict::error(Cause::bad_case, error.what()));
+  }
+  if (spec.pattern) return spec.missing(fmt::format("the pattern finds no pin in {}", spec.file.string()));
+  return spec.missing(fmt::format("{} has no pin of {} for {}{}", spec.file.string(), query.library,
+                                  cuda ? "CUDA " + cuda->text() + " on " : "", query.os));
+}
+
+std::optional<Regex> read_pattern(const Node& node, Reader& reader) {
+  const auto text = reader.filled_text(node, "pattern");
+  if (!text) return std::nullopt;
+  try {
+    if (Regex(*text).group_count() == 1) return Regex("(?m)" + *text);
+    reader.error(node, "a pin's pattern needs exactly one group, around the version");
+  } catch (const UsageError& error) {
+    reader.error(node, error.what());
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Matcher read_pin_matcher(const Node& map, const FactInfo& subject, const ReadContext& context) {
+  Reader& reader = context.reader;
+  const std::size_t gaps = reader.gaps();
+  if (subject.type != FactType::version && subject.type != FactType::any) {
+    reader.error(map.key("pin"), fmt::format("a pin is a version, and {} is not", subject.name));
+  }
+  const auto file = read_file_name(map["pin"], "pin", context);
+  PinSpec spec{
+      .file = file.value_or(""),
+      .package = Package::named(reader.filled_text(map["package"], "package").value_or(default_package(subject.name))),
+      .os = reader.choice(map["os"], "os", {"linux", "windows", "darwin"}).value_or("linux"),
+      .pattern = read_pattern(map["pattern"], reader),
+      .reader = file ? find_pin_reader(*file) : nullptr,
+      .missing = read_missing(map, reader)};
+  if (const auto cuda = reader.text(map["cuda"], "cuda")) {
+    spec.cuda = Version::parse_strictly(*cuda);
+    if (!spec.cuda) reader.error(map["cuda"], fmt::format("cuda must be a version such as 12.6, not '{}'", *cuda));
+  }
+  if (!map["pattern"]) {
+    if (!map["cuda"]) spec.runtime = context.find_fact("cuda.runtime.version", map);
+    if (file && spec.reader == nullptr)
+      reader.error(map["pin"], "this file's name is not that of a known format; give the pin a pattern");
+    if (spec.package.library.empty() && !map["package"])
+      reader.error(map, fmt::format("{} names no library; give the pin a package", subject.name));
+  }
+  if (reader.gaps() != gaps) return {};
+  return [spec = std::move(spec)](Fact fact, const FactLookup& lookup) {
+    fact.info.type = FactType::version;
+    return judge(spec, fact, lookup);
+  };
+}
+
+}  // namespace conformance
