@@ -85,7 +85,7 @@ class TableReader {
     }
     // A title, or a header in other words. A cell that starts with a number is more likely a value with a slip in it.
     static const Regex mistyped_value("^[0-9]{1,2}[.,]\\w{0,2}$");
-    const bool may_be_title = row.filled() == 1 || (header_.empty() && !mistyped_value.found_in(unreadable));
+    const bool may_be_title = header_.empty() && !mistyped_value.found_in(unreadable);
     if (entry.values.empty() && table_.rows().empty() && may_be_title) return;
     refuse_split_decimal(row);
     if (!unreadable.empty()) fail(row, fmt::format("'{}' is not a {}", keep_start(unreadable, 80), column_.title));

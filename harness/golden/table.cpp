@@ -26,8 +26,8 @@ std::optional<Strings> read_capabilities(std::string_view cell) {
   for (const Regex::Match& match : one.matches_in(cell)) {
     // A spreadsheet writes 8.0 as 8, 8.00 or 8,0.
     const std::size_t point = match.text.find_first_of(".,");
-    constexpr int first_packed = 20;
-    if (point == std::string::npos && std::stoi(match.text) >= first_packed) return std::nullopt;
+    constexpr int far_off_major = 20;  // Such a number is a packed 86, or no capability at all.
+    if (std::stoi(match.text) >= far_off_major) return std::nullopt;
     values.push_back(
         fmt::format("{}.{}", match.text.substr(0, point), point == std::string::npos ? '0' : match.text[point + 1]));
   }

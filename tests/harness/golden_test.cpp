@@ -36,6 +36,8 @@ TEST(GoldenCsv, KeepsBothCardsOfOneCellAndAnyName) {
 TEST(GoldenCsv, NeverDropsARowSilently) {
   EXPECT_EQ(rows_of("A,8.0\nB,soon"), "t:2: 'soon' is not a capability");
   EXPECT_EQ(rows_of("A,8.0\nB,86"), "t:2: '86' is not a capability");
+  EXPECT_EQ(rows_of("A,8.0\nTotal,34.4"), "t:2: '34.4' is not a capability");
+  EXPECT_EQ(rows_of("name,capability\nA,\nB,8.0"), "t:2: 'A' has no capability");
   EXPECT_EQ(rows_of("A,8.0\nB,"), "t:2: 'B' has no capability");
   EXPECT_EQ(rows_of("name,capability\nA,8.O\nB,8.0"), "t:2: '8.O' is not a capability");
   EXPECT_EQ(rows_of("A,8.O\nB,8.0"), "t:1: '8.O' is not a capability");
