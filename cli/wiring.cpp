@@ -8,6 +8,7 @@
 #include "harness/spec/discovery.hpp"
 #include "suites/check/check.hpp"
 #include "suites/command/command.hpp"
+#include "suites/onnx/onnx.hpp"
 #include "suites/op/op.hpp"
 
 namespace conformance {
@@ -49,10 +50,13 @@ Setup make_setup(const Options& options) {
               .libraries = LibrarySearch({options.library_paths.begin(), options.library_paths.end()},
                                          {options.python_environments.begin(), options.python_environments.end()})};
   setup.required = backend_names(options.required, setup.registry);
+  setup.out = options.out;
   setup.kinds.push_back(make_check_kind());
   setup.kinds.push_back(make_command_kind());
-  setup.kinds.push_back(make_op_kind(
-      {options.tensor_bytes.value_or(default_tensor_bytes), setup.registry.backend_names()}, options.seed));
+  OpOptions op_options{options.tensor_bytes.value_or(default_tensor_bytes), options.seed};
+  for (const Manifest& backend : setup.registry.backends()) op_options.backends[backend.name] = backend.options;
+  setup.kinds.push_back(make_op_kind(op_options));
+  setup.kinds.push_back(make_onnx_kind(op_options));
   return setup;
 }
 

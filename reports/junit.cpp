@@ -58,7 +58,7 @@ const char* tag_of(Outcome outcome) {
   return outcome == Outcome::error ? "error" : "skipped";
 }
 
-void write_case(const Element& suite, const CaseResult& result) {
+void write_case(const Element& suite, const CaseResult& result, const Path& folder) {
   const Verdict& verdict = result.verdict;
   const Element test = suite.child("testcase");
   test.set("classname", result.id.suite).set("name", result.id.name).set_time(result.seconds);
@@ -74,11 +74,14 @@ void write_case(const Element& suite, const CaseResult& result) {
   } else if (!explanation.empty()) {
     out = fmt::format("{}\n{}", join(explanation, "\n"), out);
   }
+  for (const std::string& file : verdict.attachments)
+    out += fmt::format("\n[[ATTACHMENT|{}]]\n", (folder / file).string());
   if (!out.empty()) test.child("system-out").text(out);
   if (!verdict.err.empty()) test.child("system-err").text(verdict.err);
 }
 
-void write_suite(const Element& root, const std::vector<const CaseResult*>& results, const RunHeader& header) {
+void write_suite(const Element& root, const std::vector<const CaseResult*>& results, const RunHeader& header,
+                 const Path& folder) {
   Tally tally;
   for (const CaseResult* result : results) tally.add(*result);
   const Element suite = root.child("testsuite");
@@ -89,12 +92,12 @@ void write_suite(const Element& root, const std::vector<const CaseResult*>& resu
     suite.set("timestamp", header.started).set("hostname", header.label);
     write_properties(suite, header);
   }
-  for (const CaseResult* result : results) write_case(suite, *result);
+  for (const CaseResult* result : results) write_case(suite, *result, folder);
 }
 
 }  // namespace
 
-std::string to_junit(const Record& record) {
+std::string to_junit(const Record& record, const Path& folder) {
   std::map<std::string, std::size_t> positions;
   std::vector<std::vector<const CaseResult*>> suites;
   for (const CaseResult& result : record.results) {
@@ -107,7 +110,7 @@ std::string to_junit(const Record& record) {
   {
     const Element root(printer, "testsuites");
     root.set("name", "conformance").set_counts(Tally(record.results));
-    for (const auto& results : suites) write_suite(root, results, record.header);
+    for (const auto& results : suites) write_suite(root, results, record.header, folder);
   }
   return printer.CStr();
 }

@@ -8,13 +8,14 @@
 namespace conformance {
 
 /// Valid against the schema that Jenkins checks, whatever bytes the record holds.
-std::string to_junit(const Record& record);
+/// `folder` is that of the reports, as the dashboard must find attachments in it.
+std::string to_junit(const Record& record, const Path& folder);
 
 class JunitReporter final : public Reporter {
  public:
   explicit JunitReporter(Path file) : file_(std::move(file)) {}
 
-  void run_ended(const Record& record) override { replace_file(file_, to_junit(record)); }
+  void run_ended(const Record& record) override { replace_file(file_, to_junit(record, file_.parent_path())); }
 
  private:
   Path file_;

@@ -52,12 +52,16 @@ FactInfo read_fact(const Entry& entry, Reader& reader) {
 }
 
 Manifest read_root(const Node& root, const Path& folder, Reader& reader) {
-  if (!reader.is_map_of(root, "a manifest", {"name", "module", "if_not_built", "hardware", "visibility", "facts"})) {
+  if (!reader.is_map_of(root, "a manifest",
+                        {"name", "module", "if_not_built", "hardware", "visibility", "facts", "options"})) {
     return {};
   }
   Manifest manifest{lower_case(required_text(root, "name", reader)), folder / required_text(root, "module", reader),
                     reader.filled_text(root["if_not_built"], "if_not_built").value_or(""),
                     read_hardware(root["hardware"], reader), read_visibility(root["visibility"], reader)};
+  reader.is_map(root["options"], "options");
+  for (const auto& [name, values] : root["options"].entries())
+    manifest.options[name.text()] = read_texts(values, name.text(), reader);
   reader.is_map(root["facts"], "facts");
   for (const auto& [group, facts] : root["facts"].entries()) {
     reader.is_map(facts, "a group of facts");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,6 +27,9 @@ struct Visibility {
   std::string names_a_device;
 };
 
+/// The values that each of a back end's `options` may take.
+using OptionChoices = std::map<std::string, Strings>;
+
 /// A back end's `backend.yaml`. It is installed even where the module could not be built, so specs are valid anywhere.
 struct Manifest {
   std::string name;
@@ -34,6 +38,7 @@ struct Manifest {
   HardwareSigns hardware;
   std::optional<Visibility> visibility;
   std::vector<FactInfo> facts;
+  OptionChoices options;
 };
 
 /// Throws SpecError.

@@ -91,7 +91,7 @@ Machine describe_machine(const Survey& survey, const Registry& registry, const L
       const auto group = backend.groups.find(fact.group);
       if (group == backend.groups.end()) continue;
       describe_fact(fact, group->second, summary, machine);
-      if (!machine.facts.contains(fact.name) || !(fact.name.ends_with(".path") || fact.type == FactType::flag))
+      if (!machine.facts.contains(fact.name) || (!fact.name.ends_with(".path") && fact.type != FactType::flag))
         continue;
       const Strings notes = explain_fact(fact.name, group->second, libraries, environment);
       if (!notes.empty()) machine.notes[fact.name] = join(notes, "\n");

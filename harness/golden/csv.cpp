@@ -84,7 +84,7 @@ class TableReader {
       if (!values) unreadable = row.cells[at];
     }
     // A title, or a header in other words. A cell that starts with a number is more likely a value with a slip in it.
-    static const Regex mistyped_value("^[0-9]{1,2}[.,]\\w{0,2}$");
+    static const Regex mistyped_value(R"(^[0-9]{1,2}[.,]\w{0,2}$)");
     const bool may_be_title = header_.empty() && !mistyped_value.found_in(unreadable);
     if (entry.values.empty() && table_.rows().empty() && may_be_title) return;
     refuse_split_decimal(row);
@@ -103,7 +103,7 @@ class TableReader {
 
   /// A decimal comma that is not quoted looks like two cells.
   void refuse_split_decimal(const CsvRow& row) const {
-    static const Regex split_decimal("^[^\\n]*\\n([0-9]{1,2})\\n([0-9])\\n*$");
+    static const Regex split_decimal(R"(^[^\n]*\n([0-9]{1,2})\n([0-9])\n*$)");
     const auto parts = column_.title == "capability" && header_.size() < 3
                            ? split_decimal.groups_in(join(row.cells, "\n"))
                            : std::nullopt;

@@ -68,8 +68,8 @@ const Kind* CaseEntry::find_kind() const {
 std::uint64_t CaseEntry::count() const {
   if (kind_ == nullptr) return 0;
   Reader unheard;  // `expand` reports what is wrong here, once the matrix is filled in.
-  std::uint64_t count =
-      saturating_product(matrix_.size(), std::max<std::size_t>(1, kind_->variants(node_, unheard).size()));
+  std::uint64_t count = saturating_product(
+      matrix_.size(), std::max<std::size_t>(1, kind_->variants(node_, suite_.folder, unheard).size()));
   for (const Node& env : {suite_.root["env"], node_["env"]}) {
     count = saturating_product(count, std::max<std::size_t>(1, env.items().size()));
   }
@@ -91,7 +91,8 @@ void CaseEntry::expand(const std::function<bool(DeclaredCase)>& take) const {
   for (std::uint64_t index = 0; index < matrix_.size(); ++index) {
     const Node combination = matrix_.combination(index);
     const Node combined = fill(node_, combination, {});
-    for (const KindVariant& variant : kind_->variants(combined, reader_)) {
+    const Node settled = settle(combined.only(kind_->variant_keys()), setup_, reader_);
+    for (const KindVariant& variant : kind_->variants(settled, suite_.folder, reader_)) {
       DeclaredCase base{.spec = {.file = suite_.file,
                                  .folder = suite_.folder,
                                  .suite = suite_.name,

@@ -32,24 +32,16 @@ class CaseReader {
       if (level["requires"]) spec_.requirements.push_back(level["requires"]);
     }
     check_run_time_keys();
+    if (!spec_.variant.skip.empty()) {
+      declared_.targets.emplace_back();
+      return;
+    }
     declared_.facts = facts_.used();
     choose_targets(backends, reader_.flag(settled(spec_.body["each_device"]), "each_device").value_or(false));
   }
 
  private:
-  /// For the keys that shape the plan, and so cannot wait for a fact.
-  Node settled(const Node& node) {
-    const auto resolve = [&](const std::string& name, const Node& place) {
-      if (const auto variable = variable_named_by(name)) {
-        if (const auto value = setup_.environment.get(*variable)) return Node::literal(*value, place.mark());
-        reader_.error(place, fmt::format("the variable {} is not set", *variable));
-      } else if (facts_.find(name, place, Scope::body)) {
-        reader_.error(place, fmt::format("this is settled before any fact is read, so it cannot use '{}'", name));
-      }
-      return Node();
-    };
-    return fill_placeholders(node, resolve, reader_);
-  }
+  Node settled(const Node& node) const { return settle(node, setup_, reader_); }
 
   void read_tags(const Node& node) {
     for (const Node& item : node.one_or_many()) {
@@ -108,6 +100,19 @@ class CaseReader {
 };
 
 }  // namespace
+
+Node settle(const Node& node, const Setup& setup, Reader& reader) {
+  const auto resolve = [&](const std::string& name, const Node& place) {
+    if (const auto variable = variable_named_by(name)) {
+      if (const auto value = setup.environment.get(*variable)) return Node::literal(*value, place.mark());
+      reader.error(place, fmt::format("the variable {} is not set", *variable));
+    } else {
+      reader.error(place, fmt::format("this is settled before any fact is read, so it cannot use '{}'", name));
+    }
+    return Node();
+  };
+  return fill_placeholders(node, resolve, reader);
+}
 
 void read_case(const Setup& setup, const Node& file_keys, Reader& reader, DeclaredCase& declared) {
   CaseReader(setup, file_keys, reader, declared).read();

@@ -5,6 +5,9 @@
 
 namespace conformance {
 
+/// Fills in the variables of keys that shape the plan. A fact there is an error, since none has been read yet.
+Node settle(const Node& node, const Setup& setup, Reader& reader);
+
 /// Checks one variant whole, and completes `declared` from its body and from the keys at the top of its file.
 void read_case(const Setup& setup, const Node& file_keys, Reader& reader, DeclaredCase& declared);
 

@@ -17,8 +17,10 @@ struct KindVariant {
   std::string label;  ///< Its part of the id, or empty.
   /// Names that `${{ }}` and `xfail.when` may use, with their values.
   std::map<std::string, std::string> values;
+  /// Why there is nothing to run, if that is so. It is then one skipped case, on no back end.
+  std::string skip;
 
-  static auto fields(auto& self) { return std::tie(self.label, self.values); }
+  static auto fields(auto& self) { return std::tie(self.label, self.values, self.skip); }
 };
 
 enum class DeviceUse : std::uint8_t {
@@ -39,7 +41,12 @@ class Kind {
   virtual Strings companions() const = 0;
   virtual DeviceUse device_use() const = 0;
 
-  virtual std::vector<KindVariant> variants(const Node& /*body*/, Reader& /*reader*/) const { return {{}}; }
+  /// The keys of `body` that decide the variants, and so cannot wait for a fact.
+  virtual Strings variant_keys() const { return {}; }
+  /// `folder` is the spec's.
+  virtual std::vector<KindVariant> variants(const Node& /*body*/, const Path& /*folder*/, Reader& /*reader*/) const {
+    return {{}};
+  }
   /// Describes a name of `KindVariant::values`, or a fact that the case adds as it runs.
   virtual std::optional<FactInfo> own_fact(const std::string& /*name*/, const Node& /*body*/) const { return {}; }
 

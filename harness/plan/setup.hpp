@@ -23,6 +23,7 @@ struct Setup {
   LibrarySearch libraries;
   /// The back ends for which absent counts as broken.
   std::set<std::string> required;
+  Path out;  ///< The folder of the reports.
 
   const Kind& kind(const std::string& key) const {
     const auto found = std::ranges::find(kinds, key, &Kind::key);

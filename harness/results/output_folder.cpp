@@ -19,6 +19,11 @@ OutputFolder::OutputFolder(Path path) : path_(std::move(path)) {
   if (flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     throw UsageError(fmt::format("another run is writing to {}; give this one its own --out", path_.string()));
   }
+  // By their pattern, since --out may be a folder with other things in it.
+  const std::string earlier = escape_glob((path_ / attachments_folder).string()) + "/*" +
+                              "[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]";
+  for (const Path& file : expand_glob(earlier + "/*.npy")) unlink(file.c_str());
+  for (const Path& folder : expand_glob(earlier)) rmdir(folder.c_str());
 }
 
 Path OutputFolder::claim(const std::string& name) const {

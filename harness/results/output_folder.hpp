@@ -5,10 +5,14 @@
 
 namespace conformance {
 
+/// Under the reports' folder; it has one folder of files for each case that attaches any.
+constexpr const char* attachments_folder = "attachments";
+
 /// The folder of one run's reports, created if need be and locked for as long as this lives.
 class OutputFolder {
  public:
-  /// Throws UsageError where another run holds it, and HarnessError where it cannot be written.
+  /// Removes an earlier run's attachments. Throws UsageError where another run holds it, and HarnessError where it
+  /// cannot be written.
   explicit OutputFolder(Path path);
 
   /// The path for a report. An earlier run's file is removed now, so that it can never pass for this run's.

@@ -108,6 +108,7 @@ Json to_json(const CaseResult& result) {
   add_text("repeat", result.repeat);
   add_text("stdout", verdict.out);
   add_text("stderr", verdict.err);
+  if (!verdict.attachments.empty()) json.add("attachments", Json::strings(verdict.attachments));
   Json measures = Json::object();
   for (const auto& [name, value] : verdict.measures) measures.add(name, Json::real(value));
   if (!verdict.measures.empty()) json.add("measures", std::move(measures));
@@ -128,7 +129,8 @@ CaseResult parse_result(const Json& json) {
                     .message = json["message"].text(),
                     .details = json["details"].texts(),
                     .out = json["stdout"].text(),
-                    .err = json["stderr"].text()};
+                    .err = json["stderr"].text(),
+                    .attachments = json["attachments"].texts()};
   for (const auto& [name, text] : parse_facts(json["measures"])) {
     if (const auto value = parse_real(text)) result.verdict.measures[name] = *value;
   }

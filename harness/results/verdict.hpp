@@ -55,6 +55,7 @@ struct Verdict {
   std::string out;
   std::string err;
   std::map<std::string, double> measures;
+  Strings attachments;  ///< Files: in the scratch folder as a kind gives them, and then relative to the reports.
 
   static Verdict passed(Strings details = {}) { return {Outcome::passed, Cause::none, "", std::move(details)}; }
   static Verdict failed(std::string message, Strings details = {}) {
@@ -64,7 +65,8 @@ struct Verdict {
   static Verdict skipped(Cause cause, std::string reason) { return {Outcome::skipped, cause, std::move(reason)}; }
 
   static auto fields(auto& self) {
-    return std::tie(self.outcome, self.cause, self.message, self.details, self.out, self.err, self.measures);
+    return std::tie(self.outcome, self.cause, self.message, self.details, self.out, self.err, self.measures,
+                    self.attachments);
   }
 };
 

@@ -11,6 +11,7 @@ CaseContext::CaseContext(const Setup& setup, const CaseRequest& request, const D
     : setup_(setup),
       spec_(request.spec),
       target_(request.target),
+      scratch_(scratch),
       finder_(setup, request.spec, reader_),
       facts_(setup, request.survey, request.target),
       launch_{setup.environment, request.spec.folder, deadline} {

@@ -11,11 +11,12 @@ namespace conformance {
 
 /// All that a case's process is told.
 struct CaseRequest {
+  std::string id;
   CaseSpec spec;
   Target target;
   Survey survey;  ///< Of the back ends that the case concerns.
 
-  static auto fields(auto& self) { return std::tie(self.spec, self.target, self.survey); }
+  static auto fields(auto& self) { return std::tie(self.id, self.spec, self.target, self.survey); }
 };
 
 /// What a kind runs its case with.
@@ -28,6 +29,8 @@ class CaseContext {
 
   const CaseSpec& spec() const { return spec_; }
   const Target& target() const { return target_; }
+  /// A folder that is removed when the case ends.
+  const Path& scratch() const { return scratch_; }
   /// The entries of the case that belong to its kind.
   Node own_keys() const;
   /// Whether `--require` names the case's back end.
@@ -68,6 +71,7 @@ class CaseContext {
   const Setup& setup_;
   const CaseSpec& spec_;
   const Target& target_;
+  Path scratch_;
   Reader reader_;
   FactFinder finder_;
   CaseFacts facts_;

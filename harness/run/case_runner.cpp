@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/plan/xfail.hpp"
+#include "harness/run/attachments.hpp"
 
 namespace conformance {
 namespace {
@@ -57,6 +58,8 @@ std::vector<Verdict> judge_requirements(CaseContext& context) {
 
 /// Why the case does not run, if it does not.
 std::optional<Verdict> find_obstacle(CaseContext& context) {
+  if (const std::string& reason = context.spec().variant.skip; !reason.empty())
+    return Verdict::skipped(Cause::unavailable, reason);
   if (const Node reason = context.spec().body["skip"]) {
     const auto read_text = [](const Node& filled, const ReadContext&) { return filled.text(); };
     return Verdict::skipped(Cause::not_applicable, context.read(reason, read_text, Scope::machine));
@@ -92,7 +95,9 @@ Verdict run_case(const Setup& setup, const CaseRequest& request, const Deadline&
       for (const Expectation& condition : xfail.when)
         condition.matcher(context.fact(condition.subject), context.lookup());
     }
-    return apply_xfails(xfails, context.lookup(), run_kind(setup.kind(request.spec.kind), context));
+    Verdict verdict = apply_xfails(xfails, context.lookup(), run_kind(setup.kind(request.spec.kind), context));
+    keep_attachments(verdict, request.id, setup.out);
+    return verdict;
   } catch (const CaseEnded& ended) {
     return ended.verdict();
   }

@@ -106,7 +106,7 @@ void Engine::run(const Plan& plan, const RunObserver& observer) {
   const auto start = [&](std::size_t index) {
     const PlannedCase& planned = plan[index];
     observer.started(planned);
-    CaseRequest request{planned.declared->spec, planned.target};
+    CaseRequest request{planned.id().text(), planned.declared->spec, planned.target};
     for (const std::string& backend : backends_of(planned, setup_.registry))
       request.survey[backend] = survey_.at(backend);
     return Job{wire::encode(JobType::run_case, request), planned.declared->timeout.value_or(timeout_)};

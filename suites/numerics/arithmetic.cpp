@@ -1,25 +1,126 @@
 #include "suites/numerics/arithmetic.hpp"
 
+#include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace conformance {
+namespace {
 
-void Sum::add(double term) {
-  total += term;
-  if (std::isfinite(term)) magnitudes += std::abs(term);
+constexpr double unbounded = std::numeric_limits<double>::infinity();
+
+/// OpenCL's limits, in units of roundoff, of which one ULP is at most two.
+constexpr double divide_units = 5;
+constexpr double exp_log_sqrt_units = 6;
+constexpr double power_units = 32;
+
+/// The furthest that `function`, which must be monotonic, moves within the operand's bound.
+template <class Function>
+double spread(Expected operand, const Function& function) {
+  if (operand.bound == 0) return 0;
+  const long double middle = operand.value;
+  const auto distance = [&](long double end) { return std::abs(function(end) - function(middle)); };
+  const long double low = distance(middle - operand.bound);
+  const long double high = distance(middle + operand.bound);
+  return std::isnan(low + high) ? unbounded : static_cast<double>(std::max(low, high));
+}
+
+}  // namespace
+
+void Sum::add(Expected term) {
+  total += term.value;
+  if (std::isfinite(term.value)) magnitudes += std::abs(term.value);
+  inherited += term.bound;
   ++terms;
 }
 
-Arithmetic::Arithmetic(DType dtype) : accumulator_(format_of(dtype == DType::f64 ? DType::f64 : DType::f32)) {}
+Arithmetic::Arithmetic(DType dtype, bool allows_tf32)
+    : output_(format_of(dtype)),
+      accumulator_(format_of(dtype == DType::f64 ? DType::f64 : DType::f32)),
+      unit_(accumulator_.unit_roundoff()),
+      smallest_normal_(accumulator_.smallest_normal()),
+      largest_(accumulator_.largest()),
+      is_f64_(dtype == DType::f64),
+      allows_tf32_(allows_tf32 && dtype == DType::f32) {}
+
+Expected Arithmetic::function(long double value, double ulps) const {
+  const auto rounded = static_cast<double>(value);
+  if (!std::isfinite(rounded)) return {rounded};
+  // A 16-bit type's ULP is so wide that the limits for f32 would let anything through.
+  constexpr double most_narrow_ulps = 2;
+  if (output_.precision < accumulator_.precision) ulps = std::min(ulps, most_narrow_ulps);
+  // In f64 the reference is itself rounded. An approximation's own steps may underflow.
+  return {rounded, ((ulps + (is_f64_ && rounded != value ? 0.5 : 0)) * output_.ulp(rounded)) +
+                       (ulps > 0 ? smallest_normal_ : 0)};
+}
+
+Expected Arithmetic::step(double value, double inherited, double units) const {
+  if (std::isinf(inherited)) return {value, unbounded};
+  if (!std::isfinite(value)) return {value};
+  // Past the accumulator's range a step may overflow, though a later one would have brought the value back.
+  if (std::isnan(inherited) || std::abs(value) > largest_) return {value, unbounded};
+  // In f64 the reference's own steps have the same error. Below the normal range a step may flush.
+  return {value, inherited + ((units + (is_f64_ ? 1 : 0)) * unit_ * std::abs(value)) + smallest_normal_};
+}
 
 Expected Arithmetic::sum(const Sum& sum) const {
   const auto value = static_cast<double>(sum.total);
   // In some order these terms overflow, and then any result is a correct one.
-  if (sum.magnitudes > accumulator_.largest()) return {value, std::numeric_limits<double>::infinity()};
+  if (sum.magnitudes > largest_ || std::isinf(sum.inherited)) return {value, unbounded};
   if (!std::isfinite(value)) return {value};
-  const double unit = accumulator_.unit_roundoff();
-  return {value, (unit * 4 * std::sqrt(sum.terms) * sum.magnitudes) + (unit * sum.terms / 2 * std::abs(value))};
+  return {value, sum.inherited + (unit_ * 4 * std::sqrt(sum.terms) * sum.magnitudes) +
+                     (unit_ * sum.terms / 2 * std::abs(value))};
+}
+
+Expected Arithmetic::dot(const Sum& sum) const {
+  Expected result = this->sum(sum);
+  if (!std::isfinite(result.value)) return result;
+  if (is_f64_) result.bound *= 2;
+  // TF32 keeps 10 bits of each factor's fraction, and may truncate.
+  if (allows_tf32_) result.bound += 0x1p-9 * sum.magnitudes;
+  result.bound += sum.terms * smallest_normal_;
+  return result;
+}
+
+Expected Arithmetic::add(Expected left, Expected right) const {
+  return step(left.value + right.value, left.bound + right.bound, 1);
+}
+
+Expected Arithmetic::multiply(Expected left, Expected right) const {
+  if (std::isinf(left.bound + right.bound)) return {left.value * right.value, unbounded};
+  const double value = left.value * right.value;
+  if (!std::isfinite(value))
+    return std::isfinite(left.value) && std::isfinite(right.value) ? Expected{value, unbounded} : Expected{value};
+  return step(value, (left.bound * (std::abs(right.value) + right.bound)) + (right.bound * std::abs(left.value)), 1);
+}
+
+Expected Arithmetic::divide(Expected left, Expected right) const {
+  const double value = left.value / right.value;
+  const double least_divisor = std::abs(right.value) - right.bound;
+  if (std::isinf(left.bound + right.bound) || (right.bound > 0 && least_divisor <= 0)) return {value, unbounded};
+  if (!std::isfinite(value)) return {value};
+  return step(value, (left.bound + (std::abs(value) * right.bound)) / least_divisor, divide_units);
+}
+
+Expected Arithmetic::sqrt(Expected operand) const {
+  const auto root = [](long double x) { return std::sqrt(std::max(x, 0.0L)); };
+  return step(std::sqrt(operand.value), spread(operand, root), exp_log_sqrt_units);
+}
+
+Expected Arithmetic::exp(Expected operand) const {
+  const double value = std::exp(operand.value);
+  if (std::isinf(operand.bound) || !std::isfinite(operand.value)) return {value, operand.bound};
+  // Most go through a power of two, whose argument is rounded too.
+  return step(value, value > 0 ? value * std::expm1(operand.bound + (unit_ * std::abs(operand.value))) : 0,
+              exp_log_sqrt_units);
+}
+
+Expected Arithmetic::log(Expected operand) const {
+  return step(std::log(operand.value), spread(operand, [](long double x) { return std::log(x); }), exp_log_sqrt_units);
+}
+
+Expected Arithmetic::power(Expected base, double exponent) const {
+  const auto raise = [exponent](long double x) { return std::pow(x, static_cast<long double>(exponent)); };
+  return step(std::pow(base.value, exponent), spread(base, raise), power_units);
 }
 
 }  // namespace conformance

@@ -1,15 +1,31 @@
 #pragma once
 
-#include <functional>
-#include <span>
+#include <string>
 
-#include "suites/numerics/tensor.hpp"
+#include "suites/numerics/reference.hpp"
 #include "suites/numerics/tolerance.hpp"
 
 namespace conformance {
 
-/// Gives the expected elements from `first` on.
-using ExpectedSource = std::function<void(std::size_t first, std::span<Expected> block)>;
+/// Where in a tensor some of its elements lie.
+class Spread {
+ public:
+  explicit Spread(Shape shape) : shape_(std::move(shape)), lowest_(shape_), highest_(shape_.size(), -1) {}
+
+  /// In rising order.
+  void add(std::size_t index);
+  std::size_t count() const { return count_; }
+  /// The narrowest pattern that they all fit, such as the tail, a border or one channel.
+  std::string describe() const;
+
+ private:
+  Shape shape_;
+  Shape lowest_;
+  Shape highest_;
+  std::size_t count_ = 0;
+  std::size_t first_ = 0;
+  std::int64_t deepest_ = 0;  ///< How far the innermost one is from a border of the spatial axes.
+};
 
 /// How an output stands to its expected values.
 struct Comparison {
@@ -21,9 +37,11 @@ struct Comparison {
     double excess = 0;
   };
 
+  Spread wrong;
   std::size_t judged = 0;  ///< The elements that the tolerance does not free.
-  std::size_t wrong = 0;
   Element worst;
+  double largest_error = 0;
+  double largest_expected = 0;  ///< Of those that are finite.
   bool expects_a_normal_value = false;
   bool zeros_would_pass = true;
 };

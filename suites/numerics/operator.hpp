@@ -1,15 +1,15 @@
 #pragma once
 
+#include <climits>
 #include <functional>
+#include <map>
 #include <optional>
-#include <span>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "harness/base/text.hpp"
-#include "suites/numerics/arithmetic.hpp"
-#include "suites/numerics/tensor.hpp"
+#include "suites/numerics/reference.hpp"
 
 namespace conformance {
 
@@ -28,6 +28,12 @@ class OpError : public std::runtime_error {
   std::string attribute_;
 };
 
+/// What ONNX allows and the references do not cover, such as inputs of two types.
+class OpNotCovered : public OpError {
+ public:
+  using OpError::OpError;
+};
+
 class Attributes {
  public:
   const std::vector<Attribute>& all() const { return all_; }
@@ -36,7 +42,9 @@ class Attributes {
 
   /// These throw OpError for an attribute that is not there.
   std::int64_t integer(std::string_view name) const { return get(name).ints.at(0); }
+  bool flag(std::string_view name) const { return integer(name) != 0; }
   const Shape& integers(std::string_view name) const { return get(name).ints; }
+  double real(std::string_view name) const { return get(name).real; }
   const std::string& text(std::string_view name) const { return get(name).text; }
 
  private:
@@ -52,11 +60,17 @@ struct AttributeRule {
   std::int64_t least = INT32_MIN;
   std::int64_t most = INT32_MAX;
   Strings choices;
+  int last_opset = INT_MAX;  ///< After which it became an input.
 
   static AttributeRule flag(const char* name, bool initial = false);
+  static AttributeRule integer(const char* name, std::optional<std::int64_t> initial, std::int64_t least = INT32_MIN,
+                               std::int64_t most = INT32_MAX);
   static AttributeRule integers(const char* name, std::int64_t least);
+  static AttributeRule real(const char* name, std::optional<float> initial);
   /// The first choice is the default.
   static AttributeRule choice(const char* name, Strings choices);
+
+  AttributeRule until(int opset) &&;
 };
 
 /// One use of an operator.
@@ -64,14 +78,23 @@ struct OpCall {
   DType dtype = DType::f32;
   Attributes attributes;
   std::vector<std::optional<TensorType>> inputs;
+  /// The values of the i64 inputs, on which shapes depend.
+  std::map<std::size_t, Shape> constants;
+  std::size_t outputs = 1;
+  int opset = default_opset;
+  bool allows_tf32 = false;
 
+  bool has(std::size_t input) const { return input < inputs.size() && inputs[input].has_value(); }
   const Shape& shape(std::size_t input) const;
-  Arithmetic arithmetic() const { return Arithmetic(dtype); }
-};
+  Arithmetic arithmetic() const { return {dtype, allows_tf32}; }
 
-/// Works out the elements of one output from `first` on. It is asked block by block, so that no reference is ever in
-/// memory whole.
-using Reference = std::function<void(std::span<const Tensor> inputs, std::size_t first, std::span<Expected> block)>;
+  /// Counts an axis of the first input from the start. Throws OpError where it has no such axis.
+  std::size_t axis(std::int64_t written, const char* attribute) const;
+  /// Throws OpError unless the first input has a batch, channels and at least `spatial` more axes.
+  void require_channels(std::size_t spatial) const;
+  /// Throws OpError unless the input, if it is there, has this shape.
+  void require_shape(std::size_t input, const char* name, const Shape& wanted) const;
+};
 
 struct Output {
   TensorType type;
@@ -81,22 +104,31 @@ struct Output {
 /// What a call must compute.
 struct Computation {
   std::vector<Output> outputs;
-  Attributes resolved;    ///< Every attribute, with a value that needs no further working out.
   std::string undefined;  ///< Why ONNX gives this call no result, if it does not.
+  /// For explaining a wrong result: how many terms each element sums, and whether they are products.
+  std::size_t terms = 0;
+  bool sums_products = false;
+  Attributes resolved;  ///< Every attribute, with a value that needs no further working out.
 };
 
 struct Operator {
   std::string name;
+  /// A last one that ends in `...` may repeat. One called `axes` holds integers.
   Strings inputs;
   std::size_t required_inputs = 1;
   std::vector<AttributeRule> attributes;
-  /// Gets a call with its required inputs and its default attributes, and may set others. Throws OpError.
+  /// Gets a call with its required inputs and its default attributes, and may set others. Gives every output that the
+  /// operator has, of which the call's `outputs` are kept. Throws OpError.
   std::function<Computation(OpCall& call)> define;
 
+  bool takes_integers(std::size_t input) const { return input < inputs.size() && inputs[input] == "axes"; }
+  /// Null where it has no such attribute at this opset.
+  const AttributeRule* find_attribute(std::string_view attribute, int opset) const;
   /// Checks the call and works out its shapes. Throws OpError.
   Computation bind(OpCall call) const;
 };
 
+/// In the order of their names.
 const std::vector<Operator>& operators();
 /// In any letter case; null for an unknown name.
 const Operator* find_operator(std::string_view name);

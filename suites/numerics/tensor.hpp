@@ -33,6 +33,7 @@ class Tensor {
   Tensor() = default;
   Tensor(TensorType type, std::span<std::byte> bytes);
 
+  bool is_left_out() const { return element_size_ == 0; }
   DType dtype() const { return type_.dtype; }
   const Shape& shape() const { return type_.shape; }
   std::size_t size() const { return size_; }
@@ -48,8 +49,22 @@ class Tensor {
  private:
   TensorType type_;
   std::span<std::byte> bytes_;
-  std::size_t element_size_ = 1;
+  std::size_t element_size_ = 0;
   std::size_t size_ = 0;
+};
+
+/// A tensor with memory of its own.
+class OwnedTensor {
+ public:
+  explicit OwnedTensor(const TensorType& type) : memory_(type.bytes()), view_(type, memory_) {}
+  OwnedTensor(const OwnedTensor&) = delete;
+  OwnedTensor& operator=(const OwnedTensor&) = delete;
+
+  const Tensor& view() const { return view_; }
+
+ private:
+  std::vector<std::byte> memory_;
+  Tensor view_;
 };
 
 /// The bits of a value once it is rounded to `dtype`, and the value of such bits.

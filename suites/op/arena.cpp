@@ -97,6 +97,12 @@ void Arena::arm() {
   }
 }
 
+std::vector<std::size_t> Arena::hash_outputs() const {
+  std::vector<std::size_t> hashes;
+  for (const Tensor& output : outputs()) hashes.push_back(hash_of(output));
+  return hashes;
+}
+
 std::vector<std::string> Arena::find_misuse() const {
   std::vector<std::string> found;
   for (std::size_t i = 0; i < places_.size(); ++i) {

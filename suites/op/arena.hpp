@@ -25,6 +25,7 @@ class Arena {
   void arm();
   /// After the op: each write out of bounds, changed input and output with elements left unwritten.
   std::vector<std::string> find_misuse() const;
+  std::vector<std::size_t> hash_outputs() const;
 
  private:
   std::span<std::byte> guard(const TensorPlace& place, bool after) const;

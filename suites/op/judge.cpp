@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <memory>
 
-#include "suites/numerics/comparison.hpp"
+#include "suites/numerics/diagnosis.hpp"
+#include "suites/op/evidence.hpp"
 
 namespace conformance {
 namespace {
@@ -13,28 +16,44 @@ std::optional<std::string> find_wrong_shape(const OpCase& op_case, const Arena& 
   const auto wrong = [](const Shape& got, const std::string& expected) {
     return fmt::format("a wrong output shape: got {}, expected {}", format_shape(got), expected);
   };
-  for (const auto& [index, shape] : answer.output_shapes) {
-    if (index < arena.outputs().size() && shape != arena.outputs()[index].shape()) {
-      return wrong(shape, format_shape(arena.outputs()[index].shape()));
-    }
+  for (std::size_t i = 0; i < arena.outputs().size(); ++i) {
+    const Tensor& output = arena.outputs()[i];
+    const auto own = answer.output_shapes.find(i);
+    if (own != answer.output_shapes.end() && own->second != output.shape())
+      return wrong(own->second, format_shape(output.shape()));
+    if (i >= op_case.given.size()) continue;
+    const Shape& given = op_case.given[i].tensor.type.shape;
+    if (op_case.given[i].has_shape && given != output.shape()) return wrong(output.shape(), format_shape(given));
+    if (element_count(given) != output.size()) return wrong(output.shape(), count_of(element_count(given), "value"));
   }
-  const Tensor& output = arena.outputs().front();
-  const std::optional<WrittenValues>& written = op_case.expected;
-  if (!written) return std::nullopt;
-  if (written->shape && *written->shape != output.shape()) return wrong(output.shape(), format_shape(*written->shape));
-  if (written->values.size() != output.size()) return wrong(output.shape(), count_of(written->values.size(), "value"));
   return std::nullopt;
 }
 
-Comparison compare_first_output(const OpCase& op_case, const Arena& arena) {
-  const auto expected = [&](std::size_t first, std::span<Expected> block) {
-    // Written-out values take their `auto` bound from the reference.
-    if (!op_case.expected || op_case.tolerance.automatic)
-      op_case.computation.outputs.front().reference(arena.inputs(), first, block);
-    if (!op_case.expected) return;
-    for (Expected& element : block) element.value = op_case.expected->values[first++];
+/// How far another implementation's number may be from the reference and still be taken for right. ONNX's own test data
+/// is within a relative 1e-5 and an absolute 1e-7.
+double error_of_computed(double given, const Expected& exact, const FloatFormat& format) {
+  const double error = std::abs(given - exact.value);
+  if (exact.bound == 0 || !std::isfinite(error)) return 0;
+  return std::min(error, std::max(Tolerance().bound(exact, format), 1e-7 + (1e-5 * std::abs(exact.value))));
+}
+
+ExpectedSource expected_for(const OpCase& op_case, const Arena& arena, std::size_t index) {
+  const Output& output = op_case.computation.outputs[index];
+  if (index >= op_case.given.size()) return output.reference(arena.inputs());
+  const GivenOutput& given = op_case.given[index];
+  const auto values = std::make_shared<OwnedTensor>(given.tensor.type);
+  given.tensor.fill(values->view(), 0);
+  // Given numbers take their `auto` bound from the reference.
+  const ExpectedSource reference =
+      op_case.settings.tolerance.automatic ? output.reference(arena.inputs()) : ExpectedSource();
+  return [values, reference, is_computed = given.is_computed, format = format_of(output.type.dtype)](
+             std::size_t first, std::span<Expected> block) {
+    if (reference) reference(first, block);
+    for (Expected& element : block) {
+      const double value = values->view()[first++];
+      element = {value, element.bound + (is_computed ? error_of_computed(value, element, format) : 0)};
+    }
   };
-  return compare_output(arena.outputs().front(), expected, op_case.tolerance);
 }
 
 std::string describe_worst(const Comparison::Element& worst, const Tensor& output) {
@@ -43,34 +62,62 @@ std::string describe_worst(const Comparison::Element& worst, const Tensor& outpu
                   format_value(worst.actual, output.dtype()), format_value(worst.expected, output.dtype()));
   if (std::isfinite(worst.excess))
     return text + fmt::format(", {:.3g}x the bound of {:.2g}", worst.excess, worst.bound);
-  return std::isfinite(worst.actual) && std::isfinite(worst.expected) ? text + " exactly" : text;
+  return worst.bound == 0 && std::isfinite(worst.actual) && std::isfinite(worst.expected) ? text + " exactly" : text;
 }
 
-Verdict judge_values(const Comparison& comparison, const Tensor& output) {
-  if (comparison.wrong > 0) {
-    return Verdict::failed(fmt::format("{} of {} elements are out of tolerance", comparison.wrong, output.size()),
-                           {describe_worst(comparison.worst, output)});
+Verdict explain_failure(const OpCase& op_case, const Arena& arena, std::size_t index, const Comparison& comparison) {
+  const Tensor& output = arena.outputs()[index];
+  const std::string which = arena.outputs().size() > 1 ? fmt::format(" of output {}", index + 1) : "";
+  Strings details{describe_worst(comparison.worst, output), comparison.wrong.describe()};
+  // A mismatch with given numbers may be theirs, and then says nothing of the library's precision.
+  const bool misses_the_reference = index == 0 && (op_case.given.empty() && op_case.settings.tolerance.automatic);
+  const Comparison with_reference =
+      misses_the_reference || index > 0
+          ? comparison
+          : compare_output(output, op_case.computation.outputs[0].reference(arena.inputs()), {});
+  if (index == 0 && with_reference.wrong.count() > 0) {
+    details.push_back(diagnose_precision(op_case.call, op_case.computation, arena.inputs(), output, with_reference));
+  } else if (index == 0 && !op_case.given.empty()) {
+    details.emplace_back("the output agrees with the float64 reference, so the expected values may be wrong");
   }
-  if (comparison.judged == 0 && output.size() > 0) {
-    return Verdict::error(Cause::bad_case, "the case checks nothing: its tolerance frees every element");
-  }
-  if (comparison.zeros_would_pass && comparison.expects_a_normal_value) {
-    return Verdict::error(Cause::bad_case,
-                          "the case checks nothing: an output of all zeros would be within its tolerance");
-  }
-  return Verdict::passed();
+  std::erase(details, "");
+  return Verdict::failed(
+      fmt::format("{} of {} elements{} are out of tolerance", comparison.wrong.count(), output.size(), which),
+      std::move(details));
 }
 
 }  // namespace
 
-Verdict judge_outputs(const OpCase& op_case, const Arena& arena, const WorkerAnswer& answer) {
+Verdict judge_conduct(const OpCase& op_case, const Arena& arena, const WorkerAnswer& answer) {
   if (const auto wrong = find_wrong_shape(op_case, arena, answer)) return Verdict::failed(*wrong);
-  if (const Strings misuse = arena.find_misuse(); !misuse.empty()) {
-    return Verdict::failed(misuse.front(), {misuse.begin() + 1, misuse.end()});
+  const Strings misuse = arena.find_misuse();
+  return misuse.empty() ? Verdict::passed() : Verdict::failed(misuse.front(), {misuse.begin() + 1, misuse.end()});
+}
+
+Verdict judge_values(const OpCase& op_case, const Arena& arena, const Path& folder) {
+  std::vector<Verdict> verdicts{Verdict::passed()};
+  std::vector<Comparison> comparisons;
+  Evidence evidence(folder);
+  double bound_used = 0;
+  for (std::size_t i = 0; i < arena.outputs().size(); ++i) {
+    const Comparison& comparison = comparisons.emplace_back(
+        compare_output(arena.outputs()[i], expected_for(op_case, arena, i), op_case.settings.tolerance));
+    bound_used = std::max(bound_used, comparison.worst.excess);
+    if (comparison.wrong.count() == 0) continue;
+    verdicts.push_back(explain_failure(op_case, arena, i, comparison));
+    evidence.save_output(i, arena.outputs()[i], expected_for(op_case, arena, i), comparison.worst.index);
   }
-  const Comparison comparison = compare_first_output(op_case, arena);
-  Verdict verdict = judge_values(comparison, arena.outputs().front());
-  verdict.measures["bound_used"] = comparison.worst.excess;
+  Verdict verdict = gravest(std::move(verdicts));
+  if (verdict.outcome == Outcome::failed) {
+    evidence.save_inputs(arena.inputs());
+    evidence.attach_to(verdict);
+  } else if (comparisons.front().judged == 0 && arena.outputs().front().size() > 0) {
+    verdict = Verdict::error(Cause::bad_case, "the case checks nothing: its tolerance frees every element");
+  } else if (comparisons.front().zeros_would_pass && comparisons.front().expects_a_normal_value) {
+    verdict = Verdict::error(Cause::bad_case,
+                             "the case checks nothing: an output of all zeros would be within its tolerance");
+  }
+  verdict.measures["bound_used"] = bound_used;
   return verdict;
 }
 

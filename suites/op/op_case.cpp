@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "suites/op/tolerance_spec.hpp"
+#include "harness/base/errors.hpp"
 
 namespace conformance {
 namespace {
@@ -25,7 +25,7 @@ Attribute read_attribute(const Node& node, const AttributeRule& rule, Reader& re
   } else if (attribute.type == CONFORMANCE_FLOAT) {
     attribute.real = static_cast<float>(reader.real(node, name).value_or(0));  // ONNX stores it as a float.
   } else if (attribute.type == CONFORMANCE_INT) {
-    const auto flag = rule.most == 1 ? parse_flag(node.text()) : std::nullopt;
+    const auto flag = rule.least == 0 && rule.most == 1 ? parse_flag(node.text()) : std::nullopt;
     attribute.ints = {flag ? static_cast<std::int64_t>(*flag)
                            : reader.integer(node, name, rule.least, rule.most).value_or(0)};
   } else if (reader.is_list(node, name)) {
@@ -40,8 +40,16 @@ Attributes read_attributes(const Node& map, const Operator& op, Reader& reader) 
   Strings names;
   Attributes attributes;
   for (const AttributeRule& rule : op.attributes) {
-    names.push_back(rule.initial.name);
-    if (const Node node = map[rule.initial.name]) attributes.set(read_attribute(node, rule, reader));
+    const std::string& name = rule.initial.name;
+    const Node node = map[name];
+    if (rule.last_opset >= default_opset || node) names.push_back(name);
+    if (node && rule.last_opset < default_opset) {
+      reader.error(map.key(name),
+                   fmt::format("since opset {}, {} is an input of {}, not an attribute; its inputs are {}",
+                               rule.last_opset + 1, name, op.name, join(op.inputs, ", ")));
+    } else if (node) {
+      attributes.set(read_attribute(node, rule, reader));
+    }
   }
   reader.is_map_of(map, "the attributes of " + op.name, names);
   return attributes;
@@ -50,33 +58,23 @@ Attributes read_attributes(const Node& map, const Operator& op, Reader& reader) 
 void read_inputs(const Node& list, const ReadContext& context, OpCase& result) {
   if (!context.reader.is_filled_list(list, "inputs")) return;
   for (const Node& node : list.items()) {
-    const auto& input = result.inputs.emplace_back(
-        node.is_null() ? std::nullopt : read_input(node, result.inputs.size(), result.call.dtype, context));
-    result.call.inputs.push_back(input ? std::optional(input->type) : std::nullopt);
+    const std::size_t position = result.inputs.size();
+    const DType dtype = result.op != nullptr && result.op->takes_integers(position) ? DType::i64 : result.call.dtype;
+    result.inputs.push_back(node.is_null() ? std::nullopt : read_input(node, position, dtype, context));
   }
 }
 
 void read_expect(const Node& expect, const ReadContext& context, OpCase& result) {
   Reader& reader = context.reader;
-  if (!reader.is_map_of(expect, "expect", {"values", "shape", "rejected"})) return;
-  if (expect["rejected"]) {
+  if (!reader.is_map_of(expect, "expect", {"values", "shape", "file", "rejected"})) return;
+  if (expect.only({"values", "file", "rejected"}).entries().size() != 1 || (expect["shape"] && !expect["values"])) {
+    reader.error(expect, "expect takes one of 'values' (with an optional 'shape'), 'file' and 'rejected'");
+  } else if (expect["rejected"]) {
     result.rejected = read_matcher(expect["rejected"], refusal_subject(), context);
-    if (expect["values"] || expect["shape"])
-      reader.error(expect, "a case that must be rejected has no values or shape");
-  } else if (reader.required(expect, "values", "expect, unless it has 'rejected',")) {
-    result.expected = read_written_values(expect, reader);
+  } else if (auto tensor = read_given_tensor(expect, DType::f64, context)) {
+    const bool is_flat = expect["values"] && !expect["shape"] && tensor->type.shape.size() < 2;
+    result.given.push_back({std::move(*tensor), !is_flat});
   }
-}
-
-std::map<std::string, bool> read_unsupported(const Node& node, const Strings& backends, Reader& reader) {
-  std::map<std::string, bool> fails;
-  const auto add = [&](const std::string& backend, const Node& value) {
-    if (const auto word = reader.choice(value, "value for unsupported", {"skip", "fail"}))
-      fails[backend] = *word == "fail";
-  };
-  if (!node.is_map()) add("", node);
-  for (const auto& [key, value] : node.entries()) add(reader.choice(key, "back end", backends).value_or(""), value);
-  return fails;
 }
 
 /// An empty axis counts as 1, so that an empty tensor's other extents are bounded too.
@@ -85,23 +83,21 @@ std::uint64_t room_for(TensorType type) {
   return type.bytes();
 }
 
-bool is_within_limit(const OpCase& result, std::uint64_t limit, const Node& place, Reader& reader) {
+void check_size(const OpCase& op_case, std::uint64_t limit) {
   std::uint64_t bytes = 0;
-  for (const auto& input : result.call.inputs) bytes = saturating_sum(bytes, input ? room_for(*input) : 0);
-  for (const Output& output : result.computation.outputs) bytes = saturating_sum(bytes, room_for(output.type));
-  if (bytes <= limit) return true;
-  reader.error(place,
-               fmt::format("this case's tensors take {}, over the limit of {}; --max-tensor-memory changes it",
-                           bytes == UINT64_MAX ? "more than 2^64 bytes" : format_size(bytes), format_size(limit)));
-  return false;
+  for (const auto& input : op_case.inputs) bytes = saturating_sum(bytes, input ? room_for(input->type) : 0);
+  for (const Output& output : op_case.computation.outputs) bytes = saturating_sum(bytes, room_for(output.type));
+  if (bytes <= limit) return;
+  throw UsageError(fmt::format("this case's tensors take {}, over the limit of {}; --max-tensor-memory changes it",
+                               bytes == UINT64_MAX ? "more than 2^64 bytes" : format_size(bytes), format_size(limit)));
 }
 
-void bind(const Node& body, std::uint64_t limit, Reader& reader, OpCase& result) {
-  if (!is_within_limit(result, limit, body["inputs"], reader)) return;
+void bind_or_report(const Node& body, std::uint64_t limit, Reader& reader, OpCase& result) {
   try {
-    result.computation = result.op->bind(result.call);
+    result.bind(limit);
     if (!result.computation.undefined.empty() && !body["expect"]) throw OpError(result.computation.undefined, "pads");
-    is_within_limit(result, limit, body["inputs"], reader);
+  } catch (const UsageError& error) {
+    reader.error(body["inputs"], error.what());
   } catch (const OpError& error) {
     const Node attribute = body["attributes"][error.attribute()];
     reader.error(attribute ? attribute : body["op"], fmt::format("{}: {}", result.op->name, error.what()));
@@ -110,20 +106,36 @@ void bind(const Node& body, std::uint64_t limit, Reader& reader, OpCase& result)
 
 }  // namespace
 
+void OpCase::bind(std::uint64_t most_tensor_bytes) {
+  constexpr std::size_t longest_constant = 64;
+  check_size(*this, most_tensor_bytes);
+  for (const std::optional<TensorSpec>& input : inputs) {
+    call.inputs.push_back(input ? std::optional(input->type) : std::nullopt);
+    if (!input || input->type.dtype != DType::i64 || element_count(input->type.shape) > longest_constant) continue;
+    Shape& values = call.constants[call.inputs.size() - 1] = Shape(element_count(input->type.shape));
+    input->fill(Tensor(input->type, std::as_writable_bytes(std::span(values))), 0);
+  }
+  call.allows_tf32 = settings.allows_tf32;
+  computation = op->bind(call);
+  check_size(*this, most_tensor_bytes);
+}
+
 FactInfo refusal_subject() {
   return {"the refusal"};
 }
 
-std::optional<OpCase> read_op_case(const Node& body, DType dtype, const OpLimits& limits, const ReadContext& context) {
+std::optional<OpCase> read_op_case(const Node& body, DType dtype, const OpOptions& options,
+                                   const ReadContext& context) {
   Reader& reader = context.reader;
   const std::size_t gaps = reader.gaps();
-  OpCase result{.op = read_operator(body["op"], reader), .call = {dtype}};
+  OpCase result{.call = {dtype}, .settings = read_run_settings(body, dtype, options, reader)};
+  const std::size_t gaps_before_call = reader.gaps();
+  result.op = read_operator(body["op"], reader);
   if (result.op != nullptr) result.call.attributes = read_attributes(body["attributes"], *result.op, reader);
   read_inputs(reader.required(body, "inputs", "an op"), context, result);
-  if (result.op != nullptr && reader.gaps() == gaps) bind(body, limits.tensor_bytes, reader, result);
+  if (result.op != nullptr && reader.gaps() == gaps_before_call)
+    bind_or_report(body, options.most_tensor_bytes, reader, result);
   read_expect(body["expect"], context, result);
-  result.tolerance = read_tolerance(body["tolerance"], dtype, reader);
-  result.refusal_fails = read_unsupported(body["unsupported"], limits.backends, reader);
   return reader.gaps() == gaps ? std::optional(std::move(result)) : std::nullopt;
 }
 

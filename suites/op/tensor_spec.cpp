@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/base/errors.hpp"
 #include "suites/numerics/generate.hpp"
+#include "suites/numerics/npy.hpp"
 
 namespace conformance {
 namespace {
 
-using Filler = decltype(InputSpec::fill);
+using Filler = decltype(TensorSpec::fill);
 
 constexpr std::size_t highest_rank = 16;
 
@@ -83,6 +85,51 @@ Filler read_generator(const Node& input, std::size_t position, DType dtype, Read
   return [](const Tensor& tensor, std::uint64_t seed) { fill_uniform(tensor, -1, 1, seed); };
 }
 
+std::optional<Shape> read_shape(const Node& node, Reader& reader) {
+  const std::size_t gaps = reader.gaps();
+  if (!reader.is_list(node, "shape")) return std::nullopt;
+  if (node.items().size() > highest_rank) reader.error(node, fmt::format("a shape has at most {} axes", highest_rank));
+  Shape shape;
+  for (const Node& item : node.items()) shape.push_back(reader.integer(item, "an extent", 0).value_or(0));
+  return reader.gaps() == gaps ? std::optional(shape) : std::nullopt;
+}
+
+TensorSpec read_values(const Node& map, DType dtype, Reader& reader) {
+  const std::size_t gaps = reader.gaps();
+  const Node node = map["values"];
+  Shape nesting;
+  for (Node level = node; level.is_list(); level = level.items().empty() ? Node() : Node(level.items().front())) {
+    nesting.push_back(std::ssize(level.items()));
+  }
+  const Shape shape = read_shape(map["shape"], reader).value_or(nesting);
+  std::vector<double> values;
+  flatten(node, nesting, values, reader);
+  if (reader.gaps() != gaps) return {};
+  if (nesting.size() > 1 && nesting != shape) {
+    reader.error(node, fmt::format("the values are nested as {}, but the shape is {}", format_shape(nesting),
+                                   format_shape(shape)));
+  } else if (element_count(shape) != values.size()) {
+    reader.error(node, fmt::format("the shape {} needs {}, not {}", format_shape(shape),
+                                   count_of(element_count(shape), "value"), values.size()));
+  }
+  return {{dtype, shape}, repeating(std::move(values), node, dtype, reader)};
+}
+
+TensorSpec read_npy(const Node& map, DType dtype, const ReadContext& context) {
+  const auto name = context.reader.filled_text(map["file"], "file");
+  if (!name) return {};
+  try {
+    const NpyFile file(context.folder / *name);
+    if (const auto shape = read_shape(map["shape"], context.reader); shape && *shape != file.shape()) {
+      context.reader.error(map["shape"], fmt::format("{} has the shape {}", *name, format_shape(file.shape())));
+    }
+    return {{dtype, file.shape()}, [file](const Tensor& tensor, std::uint64_t) { file.read_into(tensor); }};
+  } catch (const UsageError& error) {
+    context.reader.error(map["file"], error.what());
+    return {};
+  }
+}
+
 }  // namespace
 
 std::optional<DType> read_dtype(const Node& node, bool allow_integers, Reader& reader) {
@@ -95,42 +142,16 @@ std::optional<DType> read_dtype(const Node& node, bool allow_integers, Reader& r
   return std::nullopt;
 }
 
-std::optional<Shape> read_shape(const Node& node, Reader& reader) {
-  const std::size_t gaps = reader.gaps();
-  if (!reader.is_list(node, "shape")) return std::nullopt;
-  if (node.items().size() > highest_rank) reader.error(node, fmt::format("a shape has at most {} axes", highest_rank));
-  Shape shape;
-  for (const Node& item : node.items()) shape.push_back(reader.integer(item, "an extent", 0).value_or(0));
-  return reader.gaps() == gaps ? std::optional(shape) : std::nullopt;
+std::optional<TensorSpec> read_given_tensor(const Node& map, DType dtype, const ReadContext& context) {
+  const std::size_t gaps = context.reader.gaps();
+  TensorSpec tensor = map["file"] ? read_npy(map, dtype, context) : read_values(map, dtype, context.reader);
+  return context.reader.gaps() == gaps ? std::optional(std::move(tensor)) : std::nullopt;
 }
 
-std::optional<WrittenValues> read_written_values(const Node& map, Reader& reader) {
-  const std::size_t gaps = reader.gaps();
-  const Node values = map["values"];
-  Shape nesting;
-  for (Node level = values; level.is_list(); level = level.items().empty() ? Node() : Node(level.items().front())) {
-    nesting.push_back(std::ssize(level.items()));
-  }
-  WrittenValues written{.shape = read_shape(map["shape"], reader)};
-  flatten(values, nesting, written.values, reader);
-  if (reader.gaps() != gaps) return std::nullopt;
-
-  if (!written.shape) {
-    if (nesting.size() > 1) written.shape = nesting;
-  } else if (nesting.size() > 1 && nesting != *written.shape) {
-    reader.error(values, fmt::format("the values are nested as {}, but the shape is {}", format_shape(nesting),
-                                     format_shape(*written.shape)));
-  } else if (element_count(*written.shape) != written.values.size()) {
-    reader.error(values, fmt::format("the shape {} needs {}, not {}", format_shape(*written.shape),
-                                     count_of(element_count(*written.shape), "value"), written.values.size()));
-  }
-  return reader.gaps() == gaps ? std::optional(std::move(written)) : std::nullopt;
-}
-
-std::optional<InputSpec> read_input(const Node& node, std::size_t position, DType dtype, const ReadContext& context) {
+std::optional<TensorSpec> read_input(const Node& node, std::size_t position, DType dtype, const ReadContext& context) {
   Reader& reader = context.reader;
   const std::size_t gaps = reader.gaps();
-  const Strings sources{"values", "fill", "uniform", "normal", "sweep", "special"};
+  const Strings sources{"values", "fill", "uniform", "normal", "sweep", "special", "file"};
   Strings keys{"shape", "dtype"};
   keys.insert(keys.end(), sources.begin(), sources.end());
   if (!reader.is_map_of(node, "an input", keys)) return std::nullopt;
@@ -138,13 +159,12 @@ std::optional<InputSpec> read_input(const Node& node, std::size_t position, DTyp
     reader.error(given.entries()[1].key, "an input takes only one of " + join_words(sources, "and"));
   }
 
-  InputSpec input{{read_dtype(node["dtype"], true, reader).value_or(dtype)}};
-  if (!node["values"]) {
+  TensorSpec input{{read_dtype(node["dtype"], true, reader).value_or(dtype)}};
+  if (node["values"] || node["file"]) {
+    input = read_given_tensor(node, input.type.dtype, context).value_or(TensorSpec());
+  } else {
     input.type.shape = read_shape(reader.required(node, "shape", "an input"), reader).value_or(Shape());
     input.fill = read_generator(node, position, input.type.dtype, reader);
-  } else if (auto written = read_written_values(node, reader)) {
-    input.type.shape = written->shape.value_or(node["values"].is_list() ? Shape{std::ssize(written->values)} : Shape());
-    input.fill = repeating(std::move(written->values), node["values"], input.type.dtype, reader);
   }
   return reader.gaps() == gaps ? std::optional(std::move(input)) : std::nullopt;
 }

@@ -7,6 +7,13 @@
 
 namespace conformance {
 
+std::vector<Operator> binary_operators();
+std::vector<Operator> convolution_operators();
+std::vector<Operator> linear_operators();
+std::vector<Operator> norm_operators();
 std::vector<Operator> pooling_operators();
+std::vector<Operator> reduction_operators();
+std::vector<Operator> softmax_operators();
+std::vector<Operator> unary_operators();
 
 }  // namespace conformance

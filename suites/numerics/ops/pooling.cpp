@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "suites/numerics/ops/families.hpp"
+#include "suites/numerics/ops/indexing.hpp"
 #include "suites/numerics/ops/window.hpp"
 
 namespace conformance {
@@ -16,7 +16,7 @@ struct Pooling {
 
   explicit Pooling(OpCall& call) {
     const bool is_automatic = call.attributes.text("auto_pad") != "NOTSET";
-    window = resolve_window(call, call.attributes.integer("ceil_mode") != 0);
+    window = resolve_window(call, call.attributes.flag("ceil_mode"));
     if (is_automatic) call.attributes.set({"ceil_mode", CONFORMANCE_INT, {0}});
     output = {call.shape(0)[0], call.shape(0)[1]};
     for (const WindowAxis& axis : window) {
@@ -55,37 +55,51 @@ struct Pooling {
   }
 };
 
+/// The first of the largest elements under a window, with its index.
+std::pair<double, std::size_t> find_largest(const Pooling& pooling, const Tensor& input, std::size_t output_index) {
+  std::pair largest(-HUGE_VAL, SIZE_MAX);
+  pooling.for_each_input(coordinates_of(output_index, pooling.output), [&](std::size_t index) {
+    const double value = input[index];
+    if (largest.second == SIZE_MAX || (!std::isnan(largest.first) && larger(largest.first, value) != largest.first))
+      largest = {value, index};
+  });
+  return largest;
+}
+
 Computation define_max_pool(OpCall& call) {
   const Pooling pooling(call);
-  const Reference reference = [pooling](std::span<const Tensor> inputs, std::size_t first, std::span<Expected> block) {
-    for (Expected& expected : block) {
-      double largest = -std::numeric_limits<double>::infinity();
-      pooling.for_each_input(coordinates_of(first++, pooling.output), [&](std::size_t index) {
-        // ONNX does not say what a maximum does with NaN. It propagates here, as in PyTorch.
-        const double value = inputs[0][index];
-        if (value > largest || std::isnan(value)) largest = value;
-      });
-      expected = {largest};
-    }
+  const auto value = [pooling](Tensors inputs, std::size_t index) {
+    return Expected{find_largest(pooling, inputs[0], index).first};
   };
-  return {.outputs = {{{call.dtype, pooling.output}, reference}}, .undefined = pooling.find_empty_window()};
+  const auto place = [pooling, is_column_major = call.attributes.flag("storage_order")](Tensors inputs,
+                                                                                        std::size_t index) {
+    std::size_t found = find_largest(pooling, inputs[0], index).second;
+    if (is_column_major) {
+      const Shape at = coordinates_of(found, inputs[0].shape());
+      std::int64_t offset = 0;
+      for (std::size_t axis = at.size(); axis-- > 2;) offset = (offset * inputs[0].shape()[axis]) + at[axis];
+      found += static_cast<std::size_t>(offset) - (found % pooling.plane_size);
+    }
+    return Expected{static_cast<double>(found)};
+  };
+  return {
+      .outputs = {{{call.dtype, pooling.output}, by_element(value)}, {{DType::i64, pooling.output}, by_element(place)}},
+      .undefined = pooling.find_empty_window()};
 }
 
 Computation define_average_pool(OpCall& call) {
   const Pooling pooling(call);
-  const bool counts_pads = call.attributes.integer("count_include_pad") != 0;
-  const Reference reference = [pooling, counts_pads, arithmetic = call.arithmetic()](
-                                  std::span<const Tensor> inputs, std::size_t first, std::span<Expected> block) {
-    for (Expected& expected : block) {
-      const Shape at = coordinates_of(first++, pooling.output);
-      Sum sum;
-      pooling.for_each_input(at, [&](std::size_t index) { sum.add(inputs[0][index]); });
-      const double count = counts_pads ? pooling.padded_size(at) : sum.terms;
-      expected = {static_cast<double>(sum.total / count), arithmetic.sum(sum).bound / count};
-    }
+  const bool counts_pads = call.attributes.flag("count_include_pad");
+  const auto element = [pooling, counts_pads, arithmetic = call.arithmetic()](Tensors inputs,
+                                                                              std::size_t output_index) {
+    const Shape at = coordinates_of(output_index, pooling.output);
+    Sum sum;
+    pooling.for_each_input(at, [&](std::size_t index) { sum.add({inputs[0][index]}); });
+    return arithmetic.scaled_down(arithmetic.sum(sum), counts_pads ? pooling.padded_size(at) : sum.terms);
   };
-  return {.outputs = {{{call.dtype, pooling.output}, reference}},
-          .undefined = counts_pads ? "" : pooling.find_empty_window()};
+  return {.outputs = {{{call.dtype, pooling.output}, by_element(element)}},
+          .undefined = counts_pads ? "" : pooling.find_empty_window(),
+          .terms = element_count(call.attributes.integers("kernel_shape"))};
 }
 
 std::vector<AttributeRule> pooling_attributes(const char* own_flag) {

@@ -43,6 +43,31 @@ void count_positions(WindowAxis& axis, bool ceil_mode) {
   if (ceil_mode && axis.place(axis.output - 1, 0) >= axis.input) --axis.output;
 }
 
+/// The axes with their pads as written, and no output yet.
+Window read_window(OpCall& call) {
+  call.require_channels(1);
+  const Shape& shape = call.shape(0);
+  const std::size_t rank = shape.size() - 2;
+  const Shape kernel = per_axis(call, "kernel_shape", rank, std::nullopt);
+  const Shape strides = per_axis(call, "strides", rank, 1);
+  const Shape dilations = per_axis(call, "dilations", rank, 1);
+  const Shape pads = per_axis(call, "pads", 2 * rank, 0);
+  if (call.attributes.text("auto_pad") != "NOTSET" && pads != Shape(2 * rank, 0))
+    throw OpError("pads cannot go with auto_pad", "pads");
+  Window window;
+  for (std::size_t i = 0; i < rank; ++i)
+    window.push_back({shape[i + 2], kernel[i], strides[i], dilations[i], pads[i], pads[i + rank]});
+  return window;
+}
+
+void set_explicit_pads(OpCall& call, const Window& window) {
+  Shape pads;
+  for (const WindowAxis& axis : window) pads.push_back(axis.pad_begin);
+  for (const WindowAxis& axis : window) pads.push_back(axis.pad_end);
+  call.attributes.set({"pads", CONFORMANCE_INTS, pads});
+  call.attributes.set({.name = "auto_pad", .type = CONFORMANCE_STRING, .text = "NOTSET"});
+}
+
 }  // namespace
 
 WindowAxis::Taps WindowAxis::taps_within(std::int64_t position, std::int64_t low, std::int64_t high) const {
@@ -57,33 +82,43 @@ std::vector<AttributeRule> window_attributes() {
 }
 
 Window resolve_window(OpCall& call, bool ceil_mode) {
-  const Shape& shape = call.shape(0);
-  if (shape.size() < 3) {
-    throw OpError(fmt::format("the input needs a batch, channels and at least one more axis, but its shape is {}",
-                              format_shape(shape)));
-  }
-  const std::size_t rank = shape.size() - 2;
-  const Shape kernel = per_axis(call, "kernel_shape", rank, std::nullopt);
-  const Shape strides = per_axis(call, "strides", rank, 1);
-  const Shape dilations = per_axis(call, "dilations", rank, 1);
-  Shape pads = per_axis(call, "pads", 2 * rank, 0);
+  Window window = read_window(call);
   const std::string auto_pad = call.attributes.text("auto_pad");
-  if (auto_pad != "NOTSET" && pads != Shape(2 * rank, 0)) throw OpError("pads cannot go with auto_pad", "pads");
-
-  Window window;
-  for (std::size_t i = 0; i < rank; ++i) {
-    WindowAxis axis{shape[i + 2], kernel[i], strides[i], dilations[i], pads[i], pads[i + rank]};
+  for (WindowAxis& axis : window) {
     if (auto_pad.starts_with("SAME")) {
       pad_to_same(axis, auto_pad == "SAME_UPPER");
     } else {
       count_positions(axis, ceil_mode && auto_pad == "NOTSET");
     }
-    pads[i] = axis.pad_begin;
-    pads[i + rank] = axis.pad_end;
-    window.push_back(axis);
   }
-  call.attributes.set({"pads", CONFORMANCE_INTS, pads});
-  call.attributes.set({.name = "auto_pad", .type = CONFORMANCE_STRING, .text = "NOTSET"});
+  set_explicit_pads(call, window);
+  return window;
+}
+
+Window resolve_transposed_window(OpCall& call) {
+  Window window = read_window(call);
+  const std::string auto_pad = call.attributes.text("auto_pad");
+  const Shape extra = per_axis(call, "output_padding", window.size(), 0);
+  const Shape wanted =
+      call.attributes.has("output_shape") ? per_axis(call, "output_shape", window.size(), std::nullopt) : Shape();
+  for (std::size_t i = 0; i < window.size(); ++i) {
+    WindowAxis& axis = window[i];
+    if (extra[i] >= std::max(axis.stride, axis.dilation))
+      throw OpError("output_padding must be less than the stride or the dilation", "output_padding");
+    if (axis.input == 0 || axis.input > INT32_MAX)
+      throw OpError("each spatial axis of the input needs from 1 to 2^31 - 1 elements");
+    const std::int64_t full = ((axis.input - 1) * axis.stride) + axis.reach() + extra[i];
+    axis.output = full - axis.pad_begin - axis.pad_end;
+    if (!wanted.empty() || auto_pad.starts_with("SAME")) {
+      axis.output = wanted.empty() ? axis.input * axis.stride : wanted[i];
+      // What the filters do not reach lies at the end.
+      const std::int64_t total = std::max<std::int64_t>(0, full - axis.output);
+      axis.pad_begin = auto_pad == "SAME_UPPER" ? total / 2 : total - (total / 2);
+      axis.pad_end = full - axis.output - axis.pad_begin;
+    }
+    if (axis.output < 1) throw OpError("the pads leave no output", "pads");
+  }
+  set_explicit_pads(call, window);
   return window;
 }
 

@@ -42,6 +42,10 @@ std::vector<AttributeRule> window_attributes();
 /// attributes to its explicit value. Throws OpError.
 Window resolve_window(OpCall& call, bool ceil_mode);
 
+/// The same for ConvTranspose, whose pads are cut from its output. They are negative where `output_shape` or
+/// `auto_pad` asks for more than the filters reach.
+Window resolve_transposed_window(OpCall& call);
+
 /// Calls `visit` with the offset, within its plane, of each input element under the window at `position`.
 template <class Visit>
 void for_each_tap(std::span<const WindowAxis> axes, std::span<const std::int64_t> position, const Visit& visit,

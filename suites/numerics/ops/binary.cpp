@@ -1,0 +1,86 @@
+// Elementwise operators of two or more tensors, which broadcast.
+#include <array>
+#include <cmath>
+
+#include "suites/numerics/ops/families.hpp"
+#include "suites/numerics/ops/indexing.hpp"
+
+namespace conformance {
+namespace {
+
+using Wide = long double;
+using Values = std::span<const double>;
+
+struct Row {
+  const char* name;
+  Strings inputs;
+  Expected (*combine)(Values x, const Arithmetic& a);
+  std::vector<AttributeRule> attributes;
+  void (*check)(const OpCall&) = nullptr;
+};
+
+Sum sum_of(Values values) {
+  Sum sum;
+  for (const double value : values) sum.add({value});
+  return sum;
+}
+
+Expected fold(Values values, double (*pick)(double, double)) {
+  double result = values.front();
+  for (const double value : values) result = pick(result, value);
+  return {result};
+}
+
+void check_mod(const OpCall& call) {
+  if (!call.attributes.flag("fmod")) throw OpError("for floating types, fmod must be 1", "fmod");
+}
+
+void check_prelu(const OpCall& call) {
+  if (call.opset < 7) throw OpNotCovered("before opset 7 its slope did not broadcast");
+  require_broadcasts_to(call, 1, "slope", call.shape(0));
+}
+
+// clang-format off
+std::vector<Row> rows() {
+  using A = const Arithmetic&;
+  return {
+    {"Add",   {"A", "B"},  [](Values x, A a) { return a.function(Wide{x[0]} + x[1], 0); }},
+    {"Sub",   {"A", "B"},  [](Values x, A a) { return a.function(Wide{x[0]} - x[1], 0); }},
+    {"Mul",   {"A", "B"},  [](Values x, A a) { return a.function(Wide{x[0]} * x[1], 0); }},
+    {"Div",   {"A", "B"},  [](Values x, A a) { return a.function(Wide{x[0]} / x[1], 2.5); }},
+    {"Pow",   {"X", "Y"},  [](Values x, A a) { return a.function(std::pow(Wide{x[0]}, Wide{x[1]}), 16); }},
+    {"Max",   {"data..."}, [](Values x, A) { return fold(x, larger); }},
+    {"Min",   {"data..."}, [](Values x, A) { return fold(x, smaller); }},
+    {"Sum",   {"data..."}, [](Values x, A a) { return a.sum(sum_of(x)); }},
+    {"Mean",  {"data..."}, [](Values x, A a) { return a.mean(sum_of(x)); }},
+    {"Mod",   {"A", "B"},  [](Values x, A) { return Expected{std::fmod(x[0], x[1])}; },
+     {AttributeRule::flag("fmod")}, check_mod},
+    {"PRelu", {"X", "slope"}, [](Values x, A a) { return a.function(x[0] < 0 ? Wide{x[0]} * x[1] : x[0], 0); },
+     {}, check_prelu},
+  };
+}
+// clang-format on
+
+Computation define(const Row& row, const OpCall& call) {
+  if (row.check != nullptr) row.check(call);
+  Shape shape;
+  for (std::size_t input = 0; input < call.inputs.size(); ++input) shape = broadcast_shapes(shape, call.shape(input));
+  const auto element = [combine = row.combine, shape, arithmetic = call.arithmetic(), values = std::vector<double>()](
+                           Tensors inputs, std::size_t index) mutable {
+    values.clear();
+    for (const Tensor& input : inputs) values.push_back(input[broadcast_index(index, input.shape(), shape)]);
+    return combine(values, arithmetic);
+  };
+  return {{{{call.dtype, shape}, by_element(element)}}};
+}
+
+}  // namespace
+
+std::vector<Operator> binary_operators() {
+  std::vector<Operator> all;
+  for (const Row& row : rows())
+    all.push_back({row.name, row.inputs, row.inputs.size(), row.attributes, std::bind_front(define, row)});
+  return all;
+}
+
+}  // namespace conformance

@@ -1,0 +1,204 @@
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include "suites/numerics/ops/families.hpp"
+#include "suites/numerics/ops/indexing.hpp"
+
+namespace conformance {
+namespace {
+
+using Rule = AttributeRule;
+
+struct Moments {
+  Expected mean;
+  Expected variance;
+};
+
+/// In two passes, as the stable algorithm does. `value` gives each of `count` elements.
+template <class Value>
+Moments moments_of(std::size_t count, const Value& value, const Arithmetic& a) {
+  Sum sum;
+  for (std::size_t i = 0; i < count; ++i) sum.add({value(i)});
+  const Expected mean = a.mean(sum);
+  // An error in the mean moves every deviation alike, and so adds only its square to the variance.
+  Sum squares;
+  for (std::size_t i = 0; i < count; ++i) {
+    const Expected deviation = a.subtract({value(i)}, {mean.value});
+    squares.add(a.multiply(deviation, deviation));
+  }
+  Expected variance = a.mean(squares);
+  variance.bound += mean.bound * mean.bound;
+  return {mean, variance};
+}
+
+Expected inverse_deviation(const Moments& moments, double epsilon, const Arithmetic& a) {
+  return a.divide({1}, a.sqrt(a.add(moments.variance, {epsilon})));
+}
+
+/// One group's normalisation.
+struct Normaliser {
+  Normaliser(const Moments& moments, double epsilon, const Arithmetic& arithmetic)
+      : a(arithmetic), mean(moments.mean), inverse(inverse_deviation(moments, epsilon, a)) {}
+
+  Expected operator()(double x, double scale, double bias) const {
+    Expected deviation = a.subtract({x}, mean);
+    // Libraries often fold the mean into the bias, and so round x and the mean apart.
+    if (std::isfinite(deviation.value)) deviation.bound += 2 * a.unit() * (std::abs(x) + std::abs(mean.value));
+    return a.add(a.multiply(a.multiply(deviation, inverse), {scale}), {bias});
+  }
+
+  const Arithmetic& a;
+  Expected mean;
+  Expected inverse;
+};
+
+Moments moments_of_run(const Tensor& x, std::size_t number, std::size_t size, const Arithmetic& a) {
+  return moments_of(size, [&](std::size_t i) { return x[(number * size) + i]; }, a);
+}
+
+/// The channels of an N, C, ... input.
+struct Channels {
+  explicit Channels(const Shape& shape)
+      : batch(extent_between(shape, 0, 1)), count(extent_between(shape, 1, 2)), plane(extent_between(shape, 2)) {}
+
+  Moments moments(const Tensor& x, std::size_t channel, const Arithmetic& a) const {
+    return moments_of(
+        batch * plane, [&](std::size_t i) { return x[((((i / plane) * count) + channel) * plane) + (i % plane)]; }, a);
+  }
+
+  std::size_t batch;
+  std::size_t count;
+  std::size_t plane;
+};
+
+Computation define_batch_norm(OpCall& call) {
+  if (call.shape(0).empty()) call.require_channels(0);
+  const Channels channels(call.shape(0));
+  const Shape per_channel{static_cast<std::int64_t>(channels.count)};
+  std::size_t input = 1;
+  for (const char* name : {"scale", "B", "input_mean", "input_var"}) call.require_shape(input++, name, per_channel);
+  const bool trains = call.attributes.flag("training_mode");
+  const double epsilon = call.attributes.real("epsilon");
+  const Arithmetic a = call.arithmetic();
+
+  const Reference normalised = [=](Tensors inputs) {
+    auto moments = std::make_shared<std::vector<Moments>>();
+    for (std::size_t c = 0; c < channels.count; ++c) {
+      moments->push_back(trains ? channels.moments(inputs[0], c, a) : Moments{{inputs[3][c]}, {inputs[4][c]}});
+    }
+    return by_run(channels.plane, [=](Tensors /*inputs*/, std::size_t number, std::span<Expected> run) {
+      const std::size_t c = number % channels.count;
+      const Normaliser normalise((*moments)[c], epsilon, a);
+      for (std::size_t i = 0; i < run.size(); ++i)
+        run[i] = normalise(inputs[0][(number * run.size()) + i], inputs[1][c], inputs[2][c]);
+    })(inputs);
+  };
+  Computation computation{{{{call.dtype, call.shape(0)}, normalised}}};
+  if (!trains) return computation;
+
+  call.outputs = 3;
+  const double momentum = call.attributes.real("momentum");
+  for (const std::size_t old : {3U, 4U}) {
+    computation.outputs.push_back({{call.dtype, per_channel}, by_element([=](Tensors inputs, std::size_t c) {
+                                     const Moments now = channels.moments(inputs[0], c, a);
+                                     return a.add(
+                                         a.multiply({inputs[old][c]}, {momentum}),
+                                         a.multiply(old == 3 ? now.mean : now.variance, a.subtract({1}, {momentum})));
+                                   })});
+  }
+  return computation;
+}
+
+Computation define_instance_norm(OpCall& call) {
+  call.require_channels(1);
+  const Channels channels(call.shape(0));
+  call.require_shape(1, "scale", {call.shape(0)[1]});
+  call.require_shape(2, "B", {call.shape(0)[1]});
+  const auto plane = [channels, epsilon = call.attributes.real("epsilon"), a = call.arithmetic()](
+                         Tensors inputs, std::size_t number, std::span<Expected> run) {
+    const std::size_t c = number % channels.count;
+    const Normaliser normalise(moments_of_run(inputs[0], number, run.size(), a), epsilon, a);
+    for (std::size_t i = 0; i < run.size(); ++i)
+      run[i] = normalise(inputs[0][(number * run.size()) + i], inputs[1][c], inputs[2][c]);
+  };
+  return {.outputs = {{{call.dtype, call.shape(0)}, by_run(channels.plane, plane)}}, .terms = channels.plane};
+}
+
+Computation define_layer_norm(OpCall& call) {
+  const Shape shape = call.shape(0);
+  const std::size_t axis = call.axis(call.attributes.integer("axis"), "axis");
+  call.attributes.set({"axis", CONFORMANCE_INT, {static_cast<std::int64_t>(axis)}});
+  require_broadcasts_to(call, 1, "Scale", shape);
+  require_broadcasts_to(call, 2, "B", shape);
+  const std::size_t size = extent_between(shape, axis);
+  const double epsilon = call.attributes.real("epsilon");
+  // stash_type has the moments worked out in f32, whatever the input's type.
+  const Arithmetic a(DType::f32, false);
+  const auto row = [=, has_bias = call.has(2)](Tensors inputs, std::size_t number, std::span<Expected> run) {
+    const Normaliser normalise(moments_of_run(inputs[0], number, size, a), epsilon, a);
+    for (std::size_t i = 0; i < size; ++i) {
+      const std::size_t index = (number * size) + i;
+      const auto at = [&](std::size_t input) {
+        return inputs[input][broadcast_index(index, inputs[input].shape(), shape)];
+      };
+      run[i] = normalise(inputs[0][index], at(1), has_bias ? at(2) : 0);
+    }
+  };
+  const auto mean = [=](Tensors inputs, std::size_t number) { return moments_of_run(inputs[0], number, size, a).mean; };
+  const auto inverse = [=](Tensors inputs, std::size_t number) {
+    return inverse_deviation(moments_of_run(inputs[0], number, size, a), epsilon, a);
+  };
+  TensorType per_row{DType::f32, shape};
+  std::fill(per_row.shape.begin() + static_cast<std::ptrdiff_t>(axis), per_row.shape.end(), 1);
+  return {.outputs = {{{call.dtype, shape}, by_run(size, row)},
+                      {per_row, by_element(mean)},
+                      {per_row, by_element(inverse)}},
+          .terms = size};
+}
+
+Computation define_lrn(OpCall& call) {
+  call.require_channels(1);
+  const auto size = static_cast<std::size_t>(call.attributes.integer("size"));
+  const auto element = [size, channels = Channels(call.shape(0)), alpha = call.attributes.real("alpha"),
+                        beta = call.attributes.real("beta"), bias = call.attributes.real("bias"),
+                        a = call.arithmetic()](Tensors inputs, std::size_t index) {
+    const std::size_t channel = index / channels.plane % channels.count;
+    Sum squares;
+    for (std::size_t c = channel - std::min(channel, (size - 1) / 2);
+         c <= std::min(channels.count - 1, channel + (size / 2)); ++c) {
+      const Expected neighbour{inputs[0][index - (channel * channels.plane) + (c * channels.plane)]};
+      squares.add(a.multiply(neighbour, neighbour));
+    }
+    const Expected base = a.add({bias}, a.multiply(a.scaled_down({alpha}, static_cast<double>(size)), a.sum(squares)));
+    return a.divide({inputs[0][index]}, a.power(base, beta));
+  };
+  return {{{{call.dtype, call.shape(0)}, by_element(element)}}};
+}
+
+}  // namespace
+
+std::vector<Operator> norm_operators() {
+  const Rule epsilon = Rule::real("epsilon", 1e-5F);
+  return {
+      {"BatchNormalization",
+       {"X", "scale", "B", "input_mean", "input_var"},
+       5,
+       {epsilon, Rule::real("momentum", 0.9F), Rule::flag("training_mode")},
+       define_batch_norm},
+      {"InstanceNormalization", {"input", "scale", "B"}, 3, {epsilon}, define_instance_norm},
+      {"LayerNormalization",
+       {"X", "Scale", "B"},
+       2,
+       {Rule::integer("axis", -1), epsilon, Rule::integer("stash_type", 1, 1, 1)},
+       define_layer_norm},
+      {"LRN",
+       {"X"},
+       1,
+       {Rule::real("alpha", 1e-4F), Rule::real("beta", 0.75F), Rule::real("bias", 1),
+        Rule::integer("size", std::nullopt, 1)},
+       define_lrn},
+  };
+}
+
+}  // namespace conformance

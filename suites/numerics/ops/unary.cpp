@@ -1,0 +1,162 @@
+// Math functions and activations of one tensor.
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "suites/numerics/ops/families.hpp"
+#include "suites/numerics/ops/indexing.hpp"
+
+namespace conformance {
+namespace {
+
+/// Wide enough to be the reference for f64.
+using Wide = long double;
+using Rule = AttributeRule;
+
+/// An operator's attributes, in the order of its row. A choice is its index.
+struct Parameters {
+  Wide first = 0;
+  Wide second = 0;
+};
+
+struct Row {
+  const char* name;
+  double ulps;
+  Wide (*function)(Wide x, Parameters p);
+  std::vector<Rule> attributes;
+  /// For an activation, which libraries approximate to an absolute error: the scale of that error at `x`.
+  /// Infinite where ONNX's formula and its limit disagree, so that either is right.
+  Wide (*scale)(Wide x, Parameters p) = nullptr;
+};
+
+constexpr double activation_units = 8;
+
+Wide one(Wide /*x*/, Parameters /*p*/) {
+  return 1;
+}
+Wide magnitude(Wide x, Parameters /*p*/) {
+  return x == HUGE_VALL || std::isnan(x) ? 0 : std::abs(x);
+}
+Wide open_for_nan(Wide x, Parameters /*p*/) {
+  return std::isnan(x) ? HUGE_VALL : 0;
+}
+Wide open_for_infinity(Wide x, Parameters /*p*/) {
+  return std::isinf(x) ? HUGE_VALL : 0;
+}
+Wide alpha_below_zero(Wide x, Parameters p) {
+  return x > 0 ? 0 : std::abs(p.first);
+}
+
+Wide gelu(Wide x, Parameters p) {
+  if (p.first == 0) return x / 2 * std::erfc(-x / std::numbers::sqrt2_v<Wide>);
+  return x / (1 + std::exp(-2 * std::sqrt(2 / std::numbers::pi_v<Wide>) * (x + (0.044715L * x * x * x))));
+}
+
+Wide shrink(Wide x, Parameters p) {
+  if (x < -p.second) return x + p.first;
+  return x > p.second ? x - p.first : 0;
+}
+
+// A math function's ULP are OpenCL's limits for it.
+// clang-format off
+std::vector<Row> rows() {
+  return {
+    {"Abs",        0,   [](Wide x, Parameters) { return std::abs(x); }},
+    {"Acos",       4,   [](Wide x, Parameters) { return std::acos(x); }},
+    {"Acosh",      4,   [](Wide x, Parameters) { return std::acosh(x); }},
+    {"Asin",       4,   [](Wide x, Parameters) { return std::asin(x); }},
+    {"Asinh",      4,   [](Wide x, Parameters) { return std::asinh(x); }},
+    {"Atan",       5,   [](Wide x, Parameters) { return std::atan(x); }},
+    {"Atanh",      5,   [](Wide x, Parameters) { return std::atanh(x); }},
+    {"Ceil",       0,   [](Wide x, Parameters) { return std::ceil(x); }},
+    {"Cos",        4,   [](Wide x, Parameters) { return std::cos(x); }},
+    {"Cosh",       4,   [](Wide x, Parameters) { return std::cosh(x); }},
+    {"Erf",        16,  [](Wide x, Parameters) { return std::erf(x); }},
+    {"Exp",        3,   [](Wide x, Parameters) { return std::exp(x); }},
+    {"Floor",      0,   [](Wide x, Parameters) { return std::floor(x); }},
+    {"Log",        3,   [](Wide x, Parameters) { return std::log(x); }},
+    {"Neg",        0,   [](Wide x, Parameters) { return -x; }},
+    {"Reciprocal", 2.5, [](Wide x, Parameters) { return 1 / x; }},
+    {"Round",      0,   [](Wide x, Parameters) { return std::nearbyint(x); }},
+    {"Sign",       0,   [](Wide x, Parameters) { return x > 0 || x < 0 ? std::copysign(1.0L, x) : x; }},
+    {"Sin",        4,   [](Wide x, Parameters) { return std::sin(x); }},
+    {"Sinh",       4,   [](Wide x, Parameters) { return std::sinh(x); }},
+    {"Sqrt",       3,   [](Wide x, Parameters) { return std::sqrt(x); }},
+    {"Tan",        5,   [](Wide x, Parameters) { return std::tan(x); }},
+    {"Tanh",       5,   [](Wide x, Parameters) { return std::tanh(x); }},
+
+    {"Celu", 4, [](Wide x, Parameters p) { return x > 0 ? x : p.first * std::expm1(x / p.first); },
+     {Rule::real("alpha", 1)}, alpha_below_zero},
+    {"Elu", 4, [](Wide x, Parameters p) { return x > 0 ? x : p.first * std::expm1(x); },
+     {Rule::real("alpha", 1)}, alpha_below_zero},
+    {"Gelu", 4, gelu, {Rule::choice("approximate", {"none", "tanh"})}, magnitude},
+    {"HardSigmoid", 2, [](Wide x, Parameters p) { return std::clamp((p.first * x) + p.second, 0.0L, 1.0L); },
+     {Rule::real("alpha", 0.2F), Rule::real("beta", 0.5F)},
+     [](Wide, Parameters p) { return std::max(1.0L, std::abs(p.second)); }},
+    {"HardSwish", 2, [](Wide x, Parameters) { return x * std::clamp((x / 6) + 0.5L, 0.0L, 1.0L); }, {}, magnitude},
+    {"LeakyRelu", 1, [](Wide x, Parameters p) { return x < 0 ? p.first * x : x; }, {Rule::real("alpha", 0.01F)}},
+    {"Relu", 0, [](Wide x, Parameters) { return x < 0 ? 0 : x; }},
+    {"Selu", 4, [](Wide x, Parameters p) { return p.second * (x > 0 ? x : p.first * std::expm1(x)); },
+     {Rule::real("alpha", 1.67326319F), Rule::real("gamma", 1.05070102F)},
+     [](Wide x, Parameters p) { return alpha_below_zero(x, p) * std::abs(p.second); }},
+    {"Shrink", 1, shrink, {Rule::real("bias", 0), Rule::real("lambd", 0.5F)}, open_for_nan},
+    {"Sigmoid", 4, [](Wide x, Parameters) { return 1 / (1 + std::exp(-x)); }, {}, one},
+    {"Softplus", 4, [](Wide x, Parameters) { return std::max(x, 0.0L) + std::log1p(std::exp(-std::abs(x))); }, {}, one},
+    {"Softsign", 4, [](Wide x, Parameters) { return x / (1 + std::abs(x)); }, {}, open_for_infinity},
+    {"ThresholdedRelu", 0, [](Wide x, Parameters p) { return x > p.first ? x : 0; },
+     {Rule::real("alpha", 1)}, open_for_nan},
+  };
+}
+// clang-format on
+
+Computation define(const Row& row, const OpCall& call) {
+  const auto parameter = [&](std::size_t index) -> Wide {
+    if (index >= row.attributes.size()) return 0;
+    const Rule& rule = row.attributes[index];
+    if (rule.choices.empty()) return call.attributes.real(rule.initial.name);
+    return static_cast<Wide>(std::ranges::find(rule.choices, call.attributes.text(rule.initial.name)) -
+                             rule.choices.begin());
+  };
+  const auto element = [row, parameters = Parameters{parameter(0), parameter(1)}, arithmetic = call.arithmetic()](
+                           Tensors inputs, std::size_t index) {
+    const Wide x = inputs[0][index];
+    Expected expected = arithmetic.function(row.function(x, parameters), row.ulps);
+    if (row.scale != nullptr)
+      expected.bound += activation_units * arithmetic.unit() * static_cast<double>(row.scale(x, parameters));
+    return expected;
+  };
+  return {{{{call.dtype, call.shape(0)}, by_element(element)}}};
+}
+
+Computation define_clip(OpCall& call) {
+  for (const std::size_t limit : {1U, 2U}) {
+    if (call.has(limit) && element_count(call.shape(limit)) != 1)
+      throw OpError("the inputs min and max must each be one value");
+  }
+  const auto element = [call](Tensors inputs, std::size_t index) -> Expected {
+    const auto limit = [&](std::size_t input, const char* name) -> std::optional<double> {
+      if (call.has(input)) return inputs[input][0];
+      return call.attributes.has(name) ? std::optional(call.attributes.real(name)) : std::nullopt;
+    };
+    const std::optional<double> low = limit(1, "min");
+    const std::optional<double> high = limit(2, "max");
+    const double value = smaller(larger(inputs[0][index], low.value_or(-HUGE_VAL)), high.value_or(HUGE_VAL));
+    // ONNX's text makes a limit that is left out the largest finite value, and its function makes it none.
+    return (value == HUGE_VAL && !high) || (value == -HUGE_VAL && !low) ? Expected::anything() : Expected{value};
+  };
+  return {{{{call.dtype, call.shape(0)}, by_element(element)}}};
+}
+
+}  // namespace
+
+std::vector<Operator> unary_operators() {
+  std::vector<Operator> all{{"Clip",
+                             {"input", "min", "max"},
+                             1,
+                             {Rule::real("min", std::nullopt).until(10), Rule::real("max", std::nullopt).until(10)},
+                             define_clip}};
+  for (const Row& row : rows()) all.push_back({row.name, {"X"}, 1, row.attributes, std::bind_front(define, row)});
+  return all;
+}
+
+}  // namespace conformance

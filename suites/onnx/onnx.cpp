@@ -1,0 +1,123 @@
+#include "suites/onnx/onnx.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "suites/onnx/test_folder.hpp"
+#include "suites/op/execute.hpp"
+
+namespace conformance {
+namespace {
+
+constexpr const char* folder_value = "onnx.folder";
+constexpr const char* test_value = "onnx.test";
+
+/// A folder with either part is a test, so that one that has lost the other is reported.
+bool is_test_folder(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path / "model.onnx", ignored) ||
+         std::filesystem::exists(path / "test_data_set_0", ignored);
+}
+
+std::vector<Path> find_tests(const std::string& pattern, const Path& spec_folder) {
+  std::vector<Path> tests;
+  for (const Path& match : expand_glob(Path(escape_glob(spec_folder.string())) / pattern)) {
+    const Path path = (match / "").lexically_normal().parent_path();
+    if (is_test_folder(path)) tests.push_back(path);
+  }
+  return tests;
+}
+
+/// Each test goes by its folder's name, and by its parent's too where two share one.
+std::vector<KindVariant> name_tests(const std::set<Path>& tests) {
+  std::map<Path, int> uses;
+  for (const Path& test : tests) ++uses[test.filename()];
+  std::vector<KindVariant> variants;
+  for (const Path& test : tests) {
+    const std::string name =
+        uses[test.filename()] > 1 ? test.parent_path().filename() / test.filename() : test.filename();
+    variants.push_back({name, {{test_value, name}, {folder_value, test}}});
+  }
+  return variants;
+}
+
+class OnnxKind final : public Kind {
+ public:
+  explicit OnnxKind(OpOptions options) : options_(std::move(options)) {}
+
+  std::string key() const override { return "onnx"; }
+  Strings companions() const override {
+    Strings keys = run_setting_keys();
+    keys.emplace_back("missing");
+    return keys;
+  }
+  DeviceUse device_use() const override { return DeviceUse::each; }
+
+  Strings variant_keys() const override { return {"onnx", "missing"}; }
+  std::vector<KindVariant> variants(const Node& body, const Path& folder, Reader& reader) const override {
+    const bool may_be_missing = reader.choice(body["missing"], "value for missing", {"fail", "skip"}) == "skip";
+    std::set<Path> tests;
+    std::string nothing = "there is no ONNX test folder";
+    for (const Node& item : reader.one_or_many(body["onnx"], "onnx")) {
+      const auto pattern = reader.filled_text(item, "onnx");
+      if (!pattern) continue;
+      const std::vector<Path> found = find_tests(*pattern, folder);
+      tests.insert(found.begin(), found.end());
+      if (!found.empty()) continue;
+      nothing = fmt::format("no ONNX test folder matches '{}'", *pattern);
+      if (!may_be_missing) reader.error(item, nothing);
+    }
+    return tests.empty() ? std::vector{KindVariant{.skip = nothing}} : name_tests(tests);
+  }
+
+  std::optional<FactInfo> own_fact(const std::string& name, const Node& /*body*/) const override {
+    return name == test_value ? std::optional(FactInfo{name}) : std::nullopt;
+  }
+
+  void validate(const Node& body, const KindVariant& /*variant*/, const ReadContext& context) const override {
+    read_run_settings(body, DType::f32, options_, context.reader);
+  }
+
+  Verdict run(CaseContext& context) const override {
+    const Path folder = context.spec().variant.values.at(folder_value);
+    try {
+      const OnnxTest test(folder);
+      std::vector<Verdict> verdicts;
+      for (const Path& data_set : test.data_sets()) {
+        verdicts.push_back(run_data_set(test.read_case(data_set), context));
+        if (verdicts.back().outcome == Outcome::passed) continue;
+        if (is_red(verdicts.back().outcome)) verdicts.back().details.push_back("the data is in " + data_set.string());
+        break;
+      }
+      return gravest(std::move(verdicts));
+    } catch (const OpNotCovered& error) {
+      return Verdict::skipped(Cause::unavailable, error.what());
+    } catch (const OpError& error) {
+      return Verdict::error(
+          Cause::bad_case, fmt::format("{} does not fit its data: {}", (folder / "model.onnx").string(), error.what()));
+    } catch (const UsageError& error) {
+      return Verdict::error(Cause::bad_case, error.what());
+    }
+  }
+
+ private:
+  Verdict run_data_set(OpCase op_case, CaseContext& context) const {
+    op_case.settings = context.read(context.own_keys(), [&](const Node& keys, const ReadContext& reading) {
+      return read_run_settings(keys, op_case.call.dtype, options_, reading.reader);
+    });
+    op_case.bind(options_.most_tensor_bytes);
+    return execute_op_case(op_case, 0, context);
+  }
+
+  OpOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Kind> make_onnx_kind(OpOptions options) {
+  return std::make_unique<OnnxKind>(std::move(options));
+}
+
+}  // namespace conformance

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "harness/run/case_context.hpp"
+#include "suites/op/op_case.hpp"
+
+namespace conformance {
+
+/// Makes the inputs, runs the op on the case's device as often as it asks, and judges what comes back.
+Verdict execute_op_case(const OpCase& op_case, std::uint64_t seed, CaseContext& context);
+
+}  // namespace conformance

@@ -1,0 +1,58 @@
+#include "suites/op/run_settings.hpp"
+
+#include "suites/op/tolerance_spec.hpp"
+
+namespace conformance {
+namespace {
+
+template <class Map>
+Strings keys_of(const Map& map) {
+  Strings keys;
+  for (const auto& entry : map) keys.push_back(entry.first);
+  return keys;
+}
+
+std::map<std::string, bool> read_unsupported(const Node& node, const Strings& backends, Reader& reader) {
+  std::map<std::string, bool> fails;
+  const auto add = [&](const std::string& backend, const Node& value) {
+    if (const auto word = reader.choice(value, "value for unsupported", {"skip", "fail"}))
+      fails[backend] = *word == "fail";
+  };
+  if (!node.is_map()) add("", node);
+  for (const auto& [key, value] : node.entries()) add(reader.choice(key, "back end", backends).value_or(""), value);
+  return fails;
+}
+
+std::vector<Attribute> read_options(const Node& map, const std::string& backend, const OptionChoices& choices,
+                                    Reader& reader) {
+  std::vector<Attribute> options;
+  reader.is_map_of(map, "the options of " + backend, keys_of(choices));
+  for (const auto& [name, values] : choices) {
+    if (auto value = reader.choice(map[name], name, values))
+      options.push_back({.name = name, .type = CONFORMANCE_STRING, .text = *value});
+  }
+  return options;
+}
+
+}  // namespace
+
+Strings run_setting_keys() {
+  return {"tolerance", "precision", "options", "repeat", "unsupported"};
+}
+
+RunSettings read_run_settings(const Node& body, DType dtype, const OpOptions& options, Reader& reader) {
+  const Strings backends = keys_of(options.backends);
+  RunSettings settings{.tolerance = read_tolerance(body["tolerance"], dtype, reader),
+                       .allows_tf32 = reader.choice(body["precision"], "precision", {"strict", "tf32"}) == "tf32",
+                       .repeat = reader.integer(body["repeat"], "repeat", 1).value_or(1),
+                       .refusal_fails = read_unsupported(body["unsupported"], backends, reader)};
+  reader.is_map(body["options"], "options");
+  for (const auto& [key, map] : body["options"].entries()) {
+    if (const auto backend = reader.choice(key, "back end", backends)) {
+      settings.options[*backend] = read_options(map, *backend, options.backends.at(*backend), reader);
+    }
+  }
+  return settings;
+}
+
+}  // namespace conformance

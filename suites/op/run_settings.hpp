@@ -1,0 +1,35 @@
+// The keys that say how an operator is run and judged, which `op` and `onnx` share.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "harness/backend/manifest.hpp"
+#include "harness/backend/protocol.hpp"
+#include "harness/spec/reader.hpp"
+#include "suites/numerics/tolerance.hpp"
+
+namespace conformance {
+
+/// What the command line and the installation settle for every op case.
+struct OpOptions {
+  std::uint64_t most_tensor_bytes = 0;
+  std::uint64_t seed = 0;
+  std::map<std::string, OptionChoices> backends;
+};
+
+struct RunSettings {
+  Tolerance tolerance;
+  bool allows_tf32 = false;
+  std::int64_t repeat = 1;
+  /// These two are by back end; "" stands for all the others.
+  std::map<std::string, bool> refusal_fails;
+  std::map<std::string, std::vector<Attribute>> options;
+};
+
+Strings run_setting_keys();
+RunSettings read_run_settings(const Node& body, DType dtype, const OpOptions& options, Reader& reader);
+
+}  // namespace conformance
