@@ -11,7 +11,7 @@ Usage: ./dev.sh COMMAND
   build              Build build/bin/conformance
   run [OPTION...]    Build, then `conformance run specs/` with these options
   test [OPTION...]   Build, then run the tests; the options go to ctest
-  fetch              Download the other releases of NVIDIA's libraries that some tests need (about 4 GB on disk)
+  fetch              Download the real libraries that some tests need (about 4 GB on disk)
   lint               Check with clang-format, clang-tidy, shellcheck, ruff and mypy
   format             Rewrite the sources as clang-format wants them
 TEXT
@@ -23,6 +23,7 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 configure() {
   local preset=$1 folder=$2
   shift 2
+  set -- "$@" "-DCONFORMANCE_CACHE_DIR=$cache"
   if [[ -n ${CONFORMANCE_WERROR:-} ]]; then set -- "$@" "-DCONFORMANCE_WERROR=$CONFORMANCE_WERROR"; fi
   # A folder that plain CMake has configured keeps its generator.
   if [[ -f $folder/CMakeCache.txt ]]; then
@@ -40,7 +41,7 @@ build() {
 
 run_tests() {
   install_test_dependencies
-  configure default build -DBUILD_TESTING=ON "-DCONFORMANCE_CACHE_DIR=$cache"
+  configure default build -DBUILD_TESTING=ON
   cmake --build build --parallel "$jobs"
   ctest --test-dir build --parallel "$jobs" --output-on-failure --no-tests=error "$@"
 }
@@ -55,7 +56,7 @@ lint() {
   "$cache/python-linters/bin/ruff" check --no-cache --quiet specs tests
   "$cache/python-linters/bin/mypy" --strict --cache-dir build/mypy --no-error-summary specs
   sources | xargs -0 "$(llvm_tool clang-format)" --dry-run --Werror
-  configure lint build/lint "-DCONFORMANCE_CACHE_DIR=$cache" >/dev/null
+  configure lint build/lint >/dev/null
   # Only what this machine can compile: a back end whose headers are missing has no compile command.
   sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build/lint/compile_commands.json | sort -u |
     xargs -d '\n' -n 1 -P "$jobs" "$(llvm_tool clang-tidy)" -p build/lint --quiet
@@ -68,6 +69,7 @@ case $command in
   build) build ;;
   run)
     build
+    if [[ -d $cache/onnxruntime/conda-meta ]]; then set -- "$@" --python-env "$cache/onnxruntime"; fi
     exec build/bin/conformance run specs/ "$@"
     ;;
   test) run_tests "$@" ;;

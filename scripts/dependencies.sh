@@ -36,7 +36,11 @@ install_packages() {
 install_build_dependencies() {
   install_packages g++ cmake ninja-build pkg-config libboost-dev libboost-filesystem-dev libcli11-dev libdnnl-dev \
     libeigen3-dev libfmt-dev libgumbo-dev libre2-dev libtinyxml2-dev libtomlplusplus-dev libyaml-cpp-dev \
-    nlohmann-json3-dev
+    libprotozero-dev nlohmann-json3-dev opencl-c-headers
+  # ONNX Runtime is not in Debian 12, and is optional.
+  if command -v micromamba >/dev/null; then
+    fetch_onnxruntime || echo "dev.sh: going on without ONNX Runtime" >&2
+  fi
 }
 
 # fetch_wheels FOLDER REQUIREMENT...: unpacks wheels into the cache, whole or not at all.
@@ -66,16 +70,21 @@ fetch_conda() {
   shift
   [[ ! -f $folder/.whole ]] || return 0
   rm -rf "$folder"
-  micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@"
-  touch "$folder/.whole"
+  micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@" &&
+    touch "$folder/.whole"
 }
 
-# Other releases of NVIDIA's libraries, for the tests labelled real-libraries.
+fetch_onnxruntime() {
+  fetch_conda onnxruntime 'onnxruntime-cpp=1.24.2=*cpu'
+}
+
+# ONNX Runtime and other releases of NVIDIA's libraries, for the tests labelled real-libraries.
 fetch_real_libraries() {
   command -v micromamba >/dev/null || {
     echo "dev.sh: micromamba is needed to install from conda-forge" >&2
     return 1
   }
+  fetch_onnxruntime
   fetch_conda cudnn-8.9 --no-deps cudnn=8.9.7
   fetch_conda cudnn-9.10 --no-deps libcudnn=9.10.2 libcudnn-dev=9.10.2
   fetch_conda cuda-compat cuda-compat=12.9
@@ -84,7 +93,8 @@ fetch_real_libraries() {
 
 install_test_dependencies() {
   install_build_dependencies
-  install_packages binutils curl libgmock-dev libgtest-dev libxml2-utils python3
+  install_packages binutils curl libgmock-dev libgtest-dev libonnx-testdata libxml2-utils ocl-icd-libopencl1 \
+    pocl-opencl-icd python3
   # The simulated stack needs nvml.h, which a toolkit installed from wheels lacks.
   if command -v nvcc >/dev/null || [[ -d /usr/local/cuda ]]; then
     fetch_wheels nvml-header 'nvidia-nvml-dev==13.0.*' || echo "dev.sh: without nvml.h the simulated stack is left out" >&2

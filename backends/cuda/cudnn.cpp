@@ -67,19 +67,14 @@ Owned<cudnnHandle_t> Cudnn::create_handle() const {
 }
 
 Owned<cudnnTensorDescriptor_t> Cudnn::describe_tensor(conformance_dtype dtype, const sdk::Integers& shape) const {
-  sdk::Integers strides(shape.size());
-  std::int64_t count = 1;
-  for (std::size_t axis = shape.size(); axis-- > 0;) {
-    strides[axis] = count;
-    count *= shape[axis];
-  }
+  const std::int64_t count = sdk::product_of(shape);
   if (count == 0 || count > INT_MAX) {
     sdk::refuse(fmt::format("shape = {}: a cuDNN tensor has from 1 to 2^31 - 1 elements", sdk::list_of(shape)));
   }
   auto descriptor =
       create(CONFORMANCE_SYMBOL(cudnnCreateTensorDescriptor), CONFORMANCE_SYMBOL(cudnnDestroyTensorDescriptor));
   call(CONFORMANCE_SYMBOL(cudnnSetTensorNdDescriptor), descriptor.get(), data_type_of(dtype),
-       static_cast<int>(shape.size()), to_ints(shape).data(), to_ints(strides).data());
+       static_cast<int>(shape.size()), to_ints(shape).data(), to_ints(sdk::dense_strides(shape)).data());
   return descriptor;
 }
 

@@ -19,14 +19,6 @@ CUdevice find_device(const Driver& driver, const std::string& uuid) {
   sdk::fail(uuid + " is lost, or hidden by the case's env: " + why);
 }
 
-Driver open_driver() {
-  try {
-    return {};
-  } catch (const sdk::Stop& stop) {
-    sdk::fail(stop.what());
-  }
-}
-
 }  // namespace
 
 // The primary context, since cuCtxCreate has another signature in each release and the libraries expect this one.
@@ -58,7 +50,8 @@ void Device::Copy::download() const {
   driver_.call(CONFORMANCE_SYMBOL(cuMemcpyDtoH), host(), memory_, size());
 }
 
-Device::Device(const conformance_op& op) : driver_(open_driver()), context_(driver_, op.device_uuid) {
+Device::Device(const conformance_op& op)
+    : driver_(sdk::must_be_there([] { return Driver(); })), context_(driver_, op.device_uuid) {
   for (const auto tensors : {std::span(op.inputs, op.input_count), std::span(op.outputs, op.output_count)}) {
     for (const conformance_tensor& tensor : tensors) copies_.emplace_back(driver_, tensor, op.guard_bytes).upload();
   }

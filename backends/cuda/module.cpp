@@ -30,7 +30,8 @@ void read_facts(std::string_view group, const sdk::Reply& reply) {
 
 void run_op(const conformance_op& raw, const sdk::Reply& reply) {
   const sdk::Op op(raw);
-  if (op.name() != "MaxPool" && op.name() != "AveragePool") sdk::refuse("this back end has no " + op.name());
+  if (op.name() != "MaxPool" && op.name() != "AveragePool") sdk::refuse("it runs only MaxPool and AveragePool");
+  op.refuse_further_outputs();
   run_pooling(op, reply);
 }
 

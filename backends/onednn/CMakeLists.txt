@@ -1,1 +1,2 @@
-conformance_add_backend(onednn NEEDS onednn SOURCES module.cpp pooling.cpp primitive.cpp)
+conformance_add_backend(onednn NEEDS onednn
+  SOURCES elementwise.cpp linear.cpp module.cpp norms.cpp pooling.cpp primitive.cpp)

@@ -2,6 +2,9 @@ name: onednn
 module: module.so
 if_not_built: install oneDNN's headers (dnnl.hpp, in libdnnl-dev), and build again
 
+options:
+  layout: [any, plain]
+
 facts:
   devices:
     device.name: text

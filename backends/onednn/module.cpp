@@ -27,14 +27,22 @@ void read_facts(std::string_view /*group*/, const sdk::Reply& reply) {
 
 void run_op(const conformance_op& raw, const sdk::Reply& reply) {
   const sdk::Op op(raw);
-  if (op.name() != "MaxPool" && op.name() != "AveragePool") sdk::refuse("oneDNN has no primitive for " + op.name());
+  Operators operators;
+  for (const auto add : {add_elementwise, add_linear, add_norms, add_pooling}) add(operators);
+  if (!operators.contains(op.name())) sdk::refuse("oneDNN has no primitive for this operator");
+  op.refuse_further_outputs();
+  // It returns at once if any tensor is empty, and so does not write the zeros of an empty sum.
+  for (std::size_t i = 0; i < op.inputs().size(); ++i) {
+    const bool is_empty_data = op.has_input(i) && op.input(i).bytes == 0 && op.input(i).dtype != CONFORMANCE_I64;
+    if (is_empty_data && op.output().bytes > 0) sdk::refuse("oneDNN computes nothing from an empty input");
+  }
   try {
     Cpu cpu(reply);
-    run_pooling(op, cpu);
+    operators.at(op.name())(op, cpu);
   } catch (const dnnl::error& error) {
     if (error.status != dnnl_unimplemented)
       sdk::fail(fmt::format("{} ({})", error.what(), dnnl_status2str(error.status)));
-    sdk::refuse(fmt::format("oneDNN has no such {} in {} on this processor", op.name(), sdk::name_of(op.dtype())));
+    sdk::refuse(fmt::format("oneDNN has no kernel for this in {} on this processor", sdk::name_of(op.dtype())));
   }
 }
 

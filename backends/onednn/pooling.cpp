@@ -15,8 +15,6 @@ dnnl::algorithm algorithm_of(const sdk::Op& op) {
                                               : dnnl::algorithm::pooling_avg_exclude_padding;
 }
 
-}  // namespace
-
 void run_pooling(const sdk::Op& op, Cpu& cpu) {
   const sdk::Window window(op);
   const dnnl::algorithm algorithm = algorithm_of(op);
@@ -31,8 +29,14 @@ void run_pooling(const sdk::Op& op, Cpu& cpu) {
     pads_end.push_back(window.overhang(axis));
   }
   cpu.run<Pooling>({{DNNL_ARG_SRC, cpu.wrap(op.input())}, {DNNL_ARG_DST, cpu.wrap(op.output())}},
-                   dnnl::prop_kind::forward_inference, algorithm, describe(op.input()), describe(op.output()),
-                   window.strides, window.kernel, gaps, window.pads_begin, pads_end);
+                   std::tuple(inference, algorithm, describe(op.input()), describe(op.output()), window.strides,
+                              window.kernel, gaps, window.pads_begin, pads_end));
+}
+
+}  // namespace
+
+void add_pooling(Operators& operators) {
+  operators.insert({{"AveragePool", run_pooling}, {"MaxPool", run_pooling}});
 }
 
 }  // namespace conformance::onednn

@@ -18,15 +18,44 @@ dnnl::memory::data_type data_type_of(conformance_dtype dtype) {
 
 }  // namespace
 
-dnnl::memory::desc describe(conformance_dtype dtype, const sdk::Integers& shape) {
-  sdk::Integers strides(shape.size(), 1);
-  for (std::size_t axis = shape.size(); axis-- > 1;)
-    strides[axis - 1] = strides[axis] * std::max<std::int64_t>(shape[axis], 1);
-  return {shape, data_type_of(dtype), strides};
+dnnl::memory::desc describe(conformance_dtype dtype, sdk::Integers shape, sdk::Integers strides) {
+  if (shape.size() > DNNL_MAX_NDIMS) sdk::refuse("shape = " + sdk::list_of(shape) + ": oneDNN has at most 12 axes");
+  if (shape.empty()) shape = {1};
+  return {shape, data_type_of(dtype), strides.empty() ? sdk::dense_strides(shape) : std::move(strides)};
 }
 
 dnnl::memory::desc describe(const conformance_tensor& tensor) {
   return describe(tensor.dtype, sdk::shape_of(tensor));
+}
+
+dnnl::memory::desc describe_any(conformance_dtype dtype, const sdk::Integers& shape) {
+  return {shape, data_type_of(dtype), dnnl::memory::format_tag::any};
+}
+
+Cpu::Cpu(const sdk::Reply& reply) : reply_(reply) {
+  attributes_.set_fpmath_mode(dnnl::fpmath_mode::strict);  // Whatever ONEDNN_DEFAULT_FPMATH_MODE says.
+}
+
+dnnl::memory Cpu::converted(dnnl::memory from, const dnnl::memory::desc& to) {
+  if (from.get_desc() == to) return from;
+  dnnl::memory copy(to, engine_);
+  dnnl::reorder(from, copy).execute(stream_, from, copy);
+  stream_.wait();
+  return copy;
+}
+
+void Cpu::execute(const dnnl::primitive& primitive, const dnnl::primitive_desc_base& chosen, Arguments arguments) {
+  reply_.note(std::string("oneDNN chose ") + chosen.impl_info_str());
+  dnnl::memory output = arguments.at(DNNL_ARG_DST);
+  // The output is reordered too, so that its poison shows what the primitive leaves unwritten.
+  for (auto& [number, memory] : arguments) {
+    const dnnl::memory::desc wanted = chosen.query_md(dnnl::query::exec_arg_md, number);
+    if (!wanted.is_zero()) memory = converted(memory, wanted);
+  }
+  primitive.execute(stream_, arguments);
+  if (dnnl::memory& written = arguments.at(DNNL_ARG_DST); written != output)
+    dnnl::reorder(written, output).execute(stream_, written, output);
+  stream_.wait();
 }
 
 }  // namespace conformance::onednn

@@ -32,6 +32,16 @@ class Stop : public std::runtime_error {
   throw Stop(CONFORMANCE_ERROR, reason);
 }
 
+/// Gives what `find` does, but as an error where that is unavailable.
+template <class Find>
+auto must_be_there(const Find& find) {
+  try {
+    return find();
+  } catch (const Stop& stop) {
+    fail(stop.what());
+  }
+}
+
 class Reply {
  public:
   explicit Reply(const conformance_reply& reply) : reply_(reply) {}

@@ -6,38 +6,33 @@
 
 namespace conformance::sdk {
 
-Integers shape_of(const conformance_tensor& tensor) {
-  return {tensor.shape, tensor.shape + tensor.rank};
-}
+namespace {
 
-std::string name_of(conformance_dtype dtype) {
-  switch (dtype) {
-    case CONFORMANCE_F16:
-      return "f16";
-    case CONFORMANCE_BF16:
-      return "bf16";
-    case CONFORMANCE_F32:
-      return "f32";
-    case CONFORMANCE_F64:
-      return "f64";
-    case CONFORMANCE_I64:
-      return "i64";
-    case CONFORMANCE_LEFT_OUT:
-      break;
+const conformance_attribute* find_in(const conformance_attributes& attributes, std::string_view name) {
+  for (const conformance_attribute& candidate : std::span(attributes.items, attributes.count)) {
+    if (candidate.name == name) return &candidate;
   }
-  return "no type";
+  return nullptr;
 }
 
-std::string list_of(const Integers& values) {
-  std::string text;
-  for (const std::int64_t value : values) text += (text.empty() ? "" : ", ") + std::to_string(value);
-  return '[' + text + ']';
+}  // namespace
+
+void Op::refuse_further_outputs() const {
+  if (op_.output_count > 1)
+    refuse(fmt::format("the library gives only the first of this {}'s {} outputs", name(), op_.output_count));
+}
+
+std::string Op::option(std::string_view name) const {
+  const conformance_attribute* found = find_in(op_.options, name);
+  return found != nullptr ? found->text : "";
+}
+
+bool Op::has(std::string_view attribute) const {
+  return find_in(op_.resolved, attribute) != nullptr;
 }
 
 const conformance_attribute& Op::find(std::string_view attribute) const {
-  for (const conformance_attribute& candidate : std::span(op_.resolved.items, op_.resolved.count)) {
-    if (candidate.name == attribute) return candidate;
-  }
+  if (const conformance_attribute* found = find_in(op_.resolved, attribute)) return *found;
   fail(fmt::format("{} came without its attribute {}", name(), attribute));
 }
 

@@ -4,18 +4,11 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "backends/sdk/module.hpp"
+#include "backends/sdk/tensor.hpp"
 
 namespace conformance::sdk {
-
-using Integers = std::vector<std::int64_t>;
-
-Integers shape_of(const conformance_tensor& tensor);
-std::string name_of(conformance_dtype dtype);
-/// As `[2, 3]`.
-std::string list_of(const Integers& values);
 
 /// A view of an op, through its resolved attributes.
 class Op {
@@ -27,8 +20,20 @@ class Op {
   conformance_dtype dtype() const { return output().dtype; }
   std::span<const conformance_tensor> inputs() const { return {op_.inputs, op_.input_count}; }
   const conformance_tensor& input(std::size_t index = 0) const { return inputs()[index]; }
+  bool has_input(std::size_t index) const {
+    return index < op_.input_count && input(index).dtype != CONFORMANCE_LEFT_OUT;
+  }
+  std::span<const conformance_tensor> outputs() const { return {op_.outputs, op_.output_count}; }
   const conformance_tensor& output() const { return op_.outputs[0]; }
+  /// For a library that has only an operator's first output.
+  void refuse_further_outputs() const;
 
+  /// "" where the case does not give it.
+  std::string option(std::string_view name) const;
+
+  bool has(std::string_view attribute) const;
+  float real(std::string_view attribute) const { return static_cast<float>(find(attribute).real); }
+  std::string text(std::string_view attribute) const { return find(attribute).text; }
   Integers integers(std::string_view attribute) const;
   std::int64_t integer(std::string_view attribute) const { return integers(attribute).at(0); }
 

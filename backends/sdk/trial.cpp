@@ -18,6 +18,7 @@ namespace {
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 File memory_file() {
+  // NOLINTNEXTLINE(clang-analyzer-unix.Stream): the analyser does not see that File closes it.
   File file(fdopen(memfd_create("trial", MFD_CLOEXEC), "w+"), std::fclose);
   if (!file) fail(std::string("cannot create a memory file: ") + std::strerror(errno));
   return file;

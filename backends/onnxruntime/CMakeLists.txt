@@ -1,0 +1,1 @@
+conformance_add_backend(onnxruntime NEEDS onnxruntime_headers SOURCES model.cpp module.cpp runtime.cpp session.cpp)

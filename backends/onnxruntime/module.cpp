@@ -1,0 +1,33 @@
+#include "backends/onnxruntime/runtime.hpp"
+
+namespace conformance::onnxruntime {
+namespace {
+
+const char* kind_of(const std::string& provider) {
+  if (provider == cpu_provider) return "cpu";
+  return provider.starts_with("CUDA") || provider.starts_with("Tensorrt") ? "gpu" : "other";
+}
+
+void probe(const sdk::Reply& reply) {
+  int index = 0;
+  for (const std::string& provider : Runtime().providers()) {
+    reply.fact("device.name", provider, index);
+    reply.fact("device.kind", kind_of(provider), index);
+    ++index;
+  }
+  reply.fact("device.count", std::to_string(index));
+}
+
+void read_facts(std::string_view /*group*/, const sdk::Reply& reply) {
+  const Runtime runtime;
+  reply.fact("onnxruntime.version", runtime.version());
+  reply.fact("onnxruntime.path", runtime.path());
+}
+
+}  // namespace
+}  // namespace conformance::onnxruntime
+
+const conformance_backend* conformance_backend_entry() {
+  using namespace conformance;
+  return sdk::make_backend<onnxruntime::probe, onnxruntime::read_facts, onnxruntime::run_session>();
+}

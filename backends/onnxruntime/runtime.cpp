@@ -1,0 +1,54 @@
+#include "backends/onnxruntime/runtime.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace conformance::onnxruntime {
+namespace {
+
+/// The API only grows, so this one serves every release since 1.16, whatever the header's.
+constexpr std::uint32_t api_version = 16;
+
+sdk::Library open_without_telemetry() {
+  setenv("ORT_DISABLE_TELEMETRY", "1", 1);
+  return sdk::Library({"libonnxruntime.so.1", "libonnxruntime.so"});
+}
+
+/// It has a code for a missing kernel, and only words for an attribute or a type that a kernel does not take.
+bool is_refusal(OrtErrorCode code, std::string_view message) {
+  return code == ORT_NOT_IMPLEMENTED ||
+         std::ranges::any_of(
+             std::initializer_list<std::string_view>{"not supported", "Type Error", "only supports",
+                                                     "only *guarantees* support", "Pad should be smaller than kernel",
+                                                     "Unsupported"},
+             [&](std::string_view words) { return message.find(words) != std::string_view::npos; });
+}
+
+}  // namespace
+
+Runtime::Runtime()
+    : library_(open_without_telemetry()),
+      base_(library_(CONFORMANCE_SYMBOL(OrtGetApiBase))),
+      api_(base_->GetApi(api_version)) {
+  if (api_ == nullptr) sdk::unavailable(path() + " is ONNX Runtime " + version() + ", and 1.16 or later is needed");
+}
+
+std::vector<std::string> Runtime::providers() const {
+  char** names = nullptr;
+  int count = 0;
+  check(api_->GetAvailableProviders(&names, &count));
+  std::vector<std::string> found(names, names + count);
+  check(api_->ReleaseAvailableProviders(names, count));
+  std::erase(found, "AzureExecutionProvider");  // It calls a service, and has no operators.
+  std::ranges::stable_partition(found, [](const std::string& name) { return name == cpu_provider; });
+  return found;
+}
+
+void Runtime::check(OrtStatus* status) const {
+  if (status == nullptr) return;
+  const Owned<OrtStatus> owned(status, api_->ReleaseStatus);
+  const std::string message = api_->GetErrorMessage(status);
+  throw sdk::Stop(is_refusal(api_->GetErrorCode(status), message) ? CONFORMANCE_REFUSED : CONFORMANCE_ERROR, message);
+}
+
+}  // namespace conformance::onnxruntime

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <onnxruntime_c_api.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "backends/sdk/library.hpp"
+#include "backends/sdk/op.hpp"
+
+namespace conformance::onnxruntime {
+
+constexpr const char* cpu_provider = "CPUExecutionProvider";
+
+template <class Object>
+using Owned = std::unique_ptr<Object, void (*)(Object*)>;
+
+/// ONNX Runtime's C API, with its telemetry off.
+class Runtime {
+ public:
+  Runtime();
+
+  const OrtApi* operator->() const { return api_; }
+  std::string version() const { return base_->GetVersionString(); }
+  std::string path() const { return library_.path(); }
+  /// The back end's devices. The CPU's is first, so that its id is the same in every build.
+  std::vector<std::string> providers() const;
+
+  /// Refuses where ONNX Runtime says that it does not have the op, and stops as an error on any other failure.
+  void check(OrtStatus* status) const;
+
+  /// For the functions that give an object through their last argument.
+  template <class Make, class Object, class... Arguments>
+  Owned<Object> create(Make make, void (*release)(Object*), Arguments... arguments) const {
+    Object* made = nullptr;
+    check(make(arguments..., &made));
+    return {made, release};
+  }
+
+ private:
+  sdk::Library library_;
+  const OrtApiBase* base_;
+  const OrtApi* api_;
+};
+
+/// A model of one node, whose inputs are called `x0`, `x1` and so on, and its outputs `y0`.
+std::string write_model(const sdk::Op& op);
+
+void run_session(const conformance_op& raw, const sdk::Reply& reply);
+
+}  // namespace conformance::onnxruntime

@@ -1,0 +1,128 @@
+#include <array>
+
+#include "backends/onnxruntime/runtime.hpp"
+
+namespace conformance::onnxruntime {
+namespace {
+
+/// Its default is a thread for each core, in each of as many cases at once.
+constexpr int threads = 4;
+
+void append_provider(const Runtime& ort, OrtSessionOptions* options, const std::string& provider, bool allows_tf32) {
+  ort.check(ort->AddSessionConfigEntry(options, "session.disable_cpu_ep_fallback", "1"));
+  if (provider == "CUDAExecutionProvider") {
+    const auto cuda = ort.create(ort->CreateCUDAProviderOptions, ort->ReleaseCUDAProviderOptions);
+    const char* key = "use_tf32";
+    const char* value = allows_tf32 ? "1" : "0";
+    ort.check(ort->UpdateCUDAProviderOptions(cuda.get(), &key, &value, 1));
+    ort.check(ort->SessionOptionsAppendExecutionProvider_CUDA_V2(options, cuda.get()));
+  } else if (provider == "TensorrtExecutionProvider") {
+    if (!allows_tf32) setenv("NVIDIA_TF32_OVERRIDE", "0", 1);  // It has no option of its own for this.
+    const auto tensorrt = ort.create(ort->CreateTensorRTProviderOptions, ort->ReleaseTensorRTProviderOptions);
+    ort.check(ort->SessionOptionsAppendExecutionProvider_TensorRT_V2(options, tensorrt.get()));
+  } else if (provider == "DnnlExecutionProvider") {
+    const auto dnnl = ort.create(ort->CreateDnnlProviderOptions, ort->ReleaseDnnlProviderOptions);
+    ort.check(ort->SessionOptionsAppendExecutionProvider_Dnnl(options, dnnl.get()));
+  } else {
+    ort.check(ort->SessionOptionsAppendExecutionProvider(options, provider.c_str(), nullptr, nullptr, 0));
+  }
+}
+
+/// Values over the op's own memory, with their names in the model.
+class Values {
+ public:
+  Values(const Runtime& ort, std::span<const conformance_tensor> tensors, const std::string& prefix) {
+    const auto memory =
+        ort.create(ort->CreateCpuMemoryInfo, ort->ReleaseMemoryInfo, OrtDeviceAllocator, OrtMemTypeDefault);
+    for (std::size_t i = 0; i < tensors.size(); ++i) {
+      const conformance_tensor& tensor = tensors[i];
+      if (tensor.dtype == CONFORMANCE_LEFT_OUT) continue;
+      names_.push_back(prefix + std::to_string(i));
+      owned_.push_back(ort.create(ort->CreateTensorWithDataAsOrtValue, ort->ReleaseValue, memory.get(), tensor.data,
+                                  tensor.bytes, tensor.shape, tensor.rank,
+                                  static_cast<ONNXTensorElementDataType>(tensor.dtype)));
+      values.push_back(owned_.back().get());
+    }
+    for (const std::string& name : names_) names.push_back(name.c_str());
+  }
+
+  std::vector<const char*> names;
+  std::vector<OrtValue*> values;
+
+ private:
+  std::vector<std::string> names_;
+  std::vector<Owned<OrtValue>> owned_;
+};
+
+sdk::Integers shape_of(const Runtime& ort, const OrtValue* value) {
+  const auto info = ort.create(ort->GetTensorTypeAndShape, ort->ReleaseTensorTypeAndShapeInfo, value);
+  std::size_t rank = 0;
+  ort.check(ort->GetDimensionsCount(info.get(), &rank));
+  sdk::Integers shape(rank);
+  ort.check(ort->GetDimensions(info.get(), shape.data(), rank));
+  return shape;
+}
+
+void run(const Runtime& ort, OrtSession* session, const sdk::Op& op, const sdk::Reply& reply) {
+  const Values inputs(ort, op.inputs(), "x");
+  Values outputs(ort, op.outputs(), "y");
+  const auto run_into = [&](std::vector<OrtValue*>& values) {
+    ort.check(ort->Run(session, nullptr, inputs.names.data(), inputs.values.data(), inputs.values.size(),
+                       outputs.names.data(), values.size(), values.data()));
+  };
+  try {
+    run_into(outputs.values);
+  } catch (const sdk::Stop&) {
+    // It also fails where it has another shape in mind for an output, which it shows if it may allocate them itself.
+    std::vector<OrtValue*> own(outputs.values.size());
+    run_into(own);
+    bool differs = false;
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      const Owned<OrtValue> value(own[i], ort->ReleaseValue);
+      const sdk::Integers shape = shape_of(ort, value.get());
+      reply.output_shape(i, shape);
+      differs = differs || shape != sdk::shape_of(op.outputs()[i]);
+    }
+    if (!differs) throw;
+  }
+}
+
+}  // namespace
+
+void run_session(const conformance_op& raw, const sdk::Reply& reply) {
+  const sdk::Op op(raw);
+  const Runtime ort;
+  const std::vector<std::string> providers = ort.providers();
+  if (raw.device_index >= std::ssize(providers)) sdk::fail(ort.path() + " does not have this execution provider");
+  const std::string& provider = providers[static_cast<std::size_t>(raw.device_index)];
+
+  const auto environment = ort.create(ort->CreateEnv, ort->ReleaseEnv, ORT_LOGGING_LEVEL_FATAL, "conformance");
+  ort.check(ort->DisableTelemetryEvents(environment.get()));
+  const auto options = ort.create(ort->CreateSessionOptions, ort->ReleaseSessionOptions);
+  // The kernel is under test, and not a rewriting of the graph.
+  ort.check(ort->SetSessionGraphOptimizationLevel(options.get(), ORT_DISABLE_ALL));
+  ort.check(ort->SetIntraOpNumThreads(options.get(), threads));
+  ort.check(ort->AddSessionConfigEntry(options.get(), "session.intra_op.allow_spinning", "0"));
+  try {
+    if (provider != cpu_provider) append_provider(ort, options.get(), provider, raw.allow_tf32 != 0);
+  } catch (const sdk::Stop& stop) {
+    sdk::fail(provider + " does not start: " + stop.what());
+  }
+
+  const std::string model = write_model(op);
+  OrtSession* made = nullptr;
+  try {
+    ort.check(ort->CreateSessionFromArray(environment.get(), model.data(), model.size(), options.get(), &made));
+  } catch (const sdk::Stop& stop) {
+    const std::string_view message = stop.what();
+    const bool lacks_kernel = message.find("Could not find an implementation") != std::string_view::npos ||
+                              message.find("Type Error") != std::string_view::npos ||
+                              message.find("fallback to CPU EP has been explicitly disabled") != std::string_view::npos;
+    if (lacks_kernel) sdk::refuse(provider + " has no kernel for this operator in " + sdk::name_of(op.input().dtype));
+    throw;
+  }
+  const Owned<OrtSession> session(made, ort->ReleaseSession);
+  run(ort, session.get(), op, reply);
+}
+
+}  // namespace conformance::onnxruntime

@@ -1,0 +1,1 @@
+conformance_add_backend(opencl NEEDS opencl_headers SOURCES kernel_source.cpp math.cpp module.cpp opencl.cpp)

@@ -1,0 +1,95 @@
+#include "backends/sdk/tensor.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+namespace conformance::sdk {
+namespace {
+
+template <class Element>
+Element first_element(const conformance_tensor& tensor) {
+  Element element{};
+  std::memcpy(&element, tensor.data, sizeof element);
+  return element;
+}
+
+double from_f16(std::uint32_t bits) {
+  const std::uint32_t magnitude = bits & 0x7FFFU;
+  // Placed in a float's fields, it differs from its value only by the two types' biases.
+  double value = std::ldexp(static_cast<double>(std::bit_cast<float>(magnitude << 13U)), 127 - 15);
+  if (magnitude >= 0x7C00U) value = magnitude == 0x7C00U ? HUGE_VAL : std::nan("");
+  return bits == magnitude ? value : -value;
+}
+
+}  // namespace
+
+Integers shape_of(const conformance_tensor& tensor) {
+  return {tensor.shape, tensor.shape + tensor.rank};
+}
+
+std::string name_of(conformance_dtype dtype) {
+  if (dtype == CONFORMANCE_BF16) return "bf16";
+  return (dtype == CONFORMANCE_I64 ? 'i' : 'f') + std::to_string(8 * size_of(dtype));
+}
+
+std::size_t size_of(conformance_dtype dtype) {
+  if (dtype == CONFORMANCE_F16 || dtype == CONFORMANCE_BF16) return 2;
+  return dtype == CONFORMANCE_F32 ? 4 : 8;
+}
+
+std::string list_of(const Integers& values) {
+  std::string text;
+  for (const std::int64_t value : values) text += (text.empty() ? "" : ", ") + std::to_string(value);
+  return '[' + text + ']';
+}
+
+std::int64_t product_of(const Integers& extents) {
+  std::int64_t product = 1;
+  for (const std::int64_t extent : extents) product *= extent;
+  return product;
+}
+
+Integers with_rank(Integers shape, std::size_t rank) {
+  shape.insert(shape.begin(), rank - std::min(rank, shape.size()), 1);
+  return shape;
+}
+
+Integers dense_strides(const Integers& shape) {
+  Integers strides(shape.size(), 1);
+  for (std::size_t axis = shape.size(); axis-- > 1;)
+    strides[axis - 1] = strides[axis] * std::max<std::int64_t>(shape[axis], 1);
+  return strides;
+}
+
+Integers broadcast_strides(const Integers& shape, const Integers& target) {
+  const Integers whole = with_rank(shape, target.size());
+  Integers strides = dense_strides(whole);
+  for (std::size_t axis = 0; axis < whole.size(); ++axis) {
+    if (whole[axis] == 1) strides[axis] = 0;
+  }
+  return strides;
+}
+
+double first_value_of(const conformance_tensor& tensor) {
+  if (tensor.dtype == CONFORMANCE_F16) return from_f16(first_element<std::uint16_t>(tensor));
+  if (tensor.dtype == CONFORMANCE_BF16)
+    return std::bit_cast<float>(std::uint32_t{first_element<std::uint16_t>(tensor)} << 16U);
+  return tensor.dtype == CONFORMANCE_F32 ? first_element<float>(tensor) : first_element<double>(tensor);
+}
+
+void broadcast_into(const conformance_tensor& from, const conformance_tensor& to) {
+  const Integers shape = shape_of(to);
+  const Integers strides = broadcast_strides(shape_of(from), shape);
+  const std::size_t size = size_of(to.dtype);
+  for (std::size_t index = 0; index < to.bytes / size; ++index) {
+    std::int64_t source = 0;
+    auto rest = static_cast<std::int64_t>(index);
+    for (std::size_t axis = shape.size(); axis-- > 0; rest /= shape[axis]) source += rest % shape[axis] * strides[axis];
+    std::memcpy(static_cast<char*>(to.data) + (index * size),
+                static_cast<const char*>(from.data) + (static_cast<std::size_t>(source) * size), size);
+  }
+}
+
+}  // namespace conformance::sdk
