@@ -5,8 +5,6 @@ if(NOT TARGET GTest::gmock_main)
 endif()
 include(GoogleTest)
 
-set(CONFORMANCE_CACHE_DIR "$ENV{HOME}/.cache/conformance" CACHE PATH "Where dev.sh keeps what it downloads")
-
 if(TARGET cuda_headers)
   file(GLOB wheel_headers "${CONFORMANCE_CACHE_DIR}/nvml-header/nvidia/*/include")
   find_path(NVML_INCLUDE_DIR nvml.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${wheel_headers})
@@ -38,7 +36,9 @@ function(add_tests label)
 endfunction()
 
 add_tests(unit backends harness reports suites)
+add_subdirectory(planted)
 add_tests(end-to-end end_to_end)
+add_dependencies(end-to-end-tests backend_planted)
 add_tests(real-libraries real_libraries)
 add_tests(simulated-gpu simulated_gpu)
 

@@ -16,6 +16,7 @@ x-pooling: &pooling
 cases:
   - <<: *pooling
     name: in each dimension
+    tags: [random]
     matrix: {op: [MaxPool, AveragePool], window: *windows}
     unsupported: {cuda: fail, onednn: fail}
 

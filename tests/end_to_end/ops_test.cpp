@@ -27,7 +27,8 @@ cases:
                           "error: the case checks nothing: an output of all zeros would be within its tolerance",
                           "error: the case checks nothing: its tolerance frees every element"));
   EXPECT_THAT(ran.result("wrong").verdict.details,
-              Contains("worst at [0, 0, 1]: got 3, expected 3.5, 4x the bound of 0.12"));
+              AllOf(Contains("worst at [0, 0, 1]: got 3, expected 3.5, 4x the bound of 0.12"),
+                    Contains("the output agrees with the float64 reference, so the expected values may be wrong")));
 }
 
 TEST_F(Ops, ARefusalFailsOnlyWhereTheBackEndWasAskedFor) {
@@ -90,7 +91,7 @@ TEST_F(Ops, RequireFailsAReadyBackEndWhoseCasesWereAllSkipped) {
 
 TEST_F(Ops, TheShippedSpecsAreGreenWithNoGpu) {
   const Ran ran = conformance({"run", source_path("specs")});
-  EXPECT_EQ(ran.code, 0) << ran.out;
+  EXPECT_EQ(ran.code, 0) << join(ran.red_ids(), "\n");
   EXPECT_GE(ran.tally()[Outcome::passed], 20U);
   EXPECT_THAT(ran.said("max pool 2x2 [cuda:0, f16]"), StartsWith("skipped: cuda is absent: "));
   EXPECT_EQ(conformance({"run", source_path("specs/devices"), "--require", "cuda"}).code, 1);

@@ -20,8 +20,7 @@ TEST(GoldenCsv, IsReadAlikeHoweverItWasSaved) {
            "A100,8.0\nGT 730,3.5,2.1\n",
            "\xEF\xBB\xBFGPU;Compute Capability\r\n\r\nA100;8\r\nGT 730;3,5;2,1\r\n;;\r\n",
            "sep=;\nOur cards\nA100 ; 8.00 ;\n\"GT 730\";\"3.5/2.1\"",
-           "Report, December\nno\tcompute_capability\tmemory\tname\n1\t8.0\t80\tA100\n2\t3.5\t2\tGT "
-           "730\n3\t2.1\t1\tgt-730\n",
+           "Report, May\nno\tCC\tGB\tname\n1\t8.0\t80\tA100\n2\t3.5\t2\tGT 730\n3\t2.1\t1\tgt-730\n",
            "card,arch\n# a comment\nA100\xA0,=\"8.0\"\nGT 730,\"3,5\",'2.1\n",
        }) {
     EXPECT_EQ(rows_of(text), "A100,8.0\nGT 730,3.5,2.1\n") << text;

@@ -9,8 +9,6 @@ namespace fs = std::filesystem;
 
 class RealNvidia : public Workspace {
  protected:
-  static std::string cached(const char* folder) { return Path(CONFORMANCE_CACHE_DIR) / folder; }
-
   void SetUp() override {
     SKIP_UNLESS(has_module("cuda"), "the cuda module was not built");
     for (const char* folder : {"cudnn-8.9", "cudnn-9.10", "cuda-compat", "nvidia-wheels"}) {

@@ -11,7 +11,7 @@ class Reports : public Workspace {
  protected:
   /// By another parser than the one that wrote it.
   std::string in_junit(const std::string& xpath) const {
-    write("junit.xml", to_junit(record));
+    write("junit.xml", to_junit(record, "out"));
     const ProgramResult result = execute({"xmllint", "--xpath", "string(" + xpath + ")", "junit.xml"});
     return result.code == 0 ? std::string(trim(result.out)) : result.err;
   }
@@ -44,6 +44,11 @@ TEST_F(Reports, JunitGivesEachReasonInTheAttributeAndTheText) {
   EXPECT_EQ(in_junit("//failure"),
             "the exit code is 3, expected 0\nstdout is \"a\", expected \"b\"\nrepeat: conformance run c.yaml --case "
             "c/wrong\nat c.yaml:2");
+}
+
+TEST_F(Reports, JunitAttachesFiles) {
+  EXPECT_THAT(in_junit("//testcase[failure]/system-out"),
+              EndsWith("\n[[ATTACHMENT|out/attachments/c-wrong-0123abcd/actual.npy]]"));
 }
 
 TEST_F(Reports, JunitHasNothingThatJenkinsRefuses) {

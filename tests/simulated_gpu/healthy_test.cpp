@@ -11,9 +11,11 @@ TEST_F(Healthy, StackPassesEveryShippedCudaSpec) {
   EXPECT_EQ(ran.code, 0) << ran.out;
   EXPECT_GE(ran.tally()[Outcome::passed], 100U);
   for (const CaseResult& result : ran.record.results) {
-    if (result.verdict.outcome == Outcome::passed || result.backend != "cuda") continue;
-    EXPECT_THAT(result.id.text(), testing::AnyOf(HasSubstr("not every library can express"),
-                                                 HasSubstr("with no driver"), StartsWith("pytorch/")));
+    const bool is_another_operator = contains(result.verdict.message, "it runs only MaxPool and AveragePool");
+    if (result.verdict.outcome == Outcome::passed || result.backend != "cuda" || is_another_operator) continue;
+    EXPECT_THAT(result.id.text(),
+                testing::AnyOf(HasSubstr("not every library can express"), HasSubstr("with no driver"),
+                               StartsWith("pytorch/"), StartsWith("incidents/"), StartsWith("library-faults/")));
   }
 }
 

@@ -10,9 +10,8 @@ namespace {
 
 template <class Fill>
 std::vector<double> generated(DType dtype, std::int64_t count, const Fill& fill) {
-  const TensorType type{dtype, {count}};
-  std::vector<std::byte> memory(type.bytes());
-  const Tensor tensor(type, memory);
+  const OwnedTensor owned({dtype, {count}});
+  const Tensor& tensor = owned.view();
   fill(tensor);
   std::vector<double> values(tensor.size());
   for (std::size_t i = 0; i < tensor.size(); ++i) values[i] = tensor[i];

@@ -37,7 +37,7 @@ inline Values reference_of(const std::string& op, const std::vector<Values>& inp
   }
   const Output output = find_operator(op)->bind(call).outputs.at(0);
   std::vector<Expected> block(element_count(output.type.shape));
-  output.reference(tensors, 0, block);
+  output.reference(tensors)(0, block);
   Values result{output.type.shape};
   for (const Expected& expected : block) result.values.push_back(expected.value);
   return result;

@@ -28,6 +28,14 @@ Path program_path() {
   return build_path("bin/conformance");
 }
 
+std::string cached(const std::string& relative) {
+  return Path(CONFORMANCE_CACHE_DIR) / relative;
+}
+
+Path onnx_tests() {
+  return "/usr/share/libonnx-testdata/data/node";
+}
+
 bool has_module(const std::string& backend) {
   return fs::exists(build_path("lib/conformance/backends") / backend / "module.so");
 }

@@ -32,6 +32,10 @@ using testing::StartsWith;
 Path source_path(const std::string& relative);
 Path build_path(const std::string& relative);
 Path program_path();
+/// Where `./dev.sh fetch` puts a download.
+std::string cached(const std::string& relative);
+/// Debian's copy of ONNX's operator tests.
+Path onnx_tests();
 bool has_module(const std::string& backend);
 
 /// One finished run of the real program.

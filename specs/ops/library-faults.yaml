@@ -1,0 +1,102 @@
+# The smallest case of each fault in docs/library-faults.md. Each is a check on every other back end.
+# None is strict, since any release may mend one.
+suite: library-faults
+tags: [ops, library-faults]
+cases:
+  - name: a layer norm far from zero
+    op: LayerNormalization
+    inputs: [{values: [[10000, 10001, 10002, 10003]]}, {shape: [4], fill: 1}]
+    xfail: {reason: ONNX Runtime's variance cancels, when: {backend: onnxruntime}, strict: false}
+
+  - name: a dilated pool with SAME_UPPER keeps its size
+    op: MaxPool
+    attributes: {kernel_shape: [2], dilations: [2], auto_pad: SAME_UPPER}
+    inputs: [{values: [[[1, 5, 2, 4, 3]]]}]
+    expect: {values: [5, 2, 5, 3, 4]}
+    xfail: {reason: ONNX Runtime pads as if there were no dilation, when: {backend: onnxruntime}, strict: false}
+
+  - name: the maximum of -inf
+    op: MaxPool
+    attributes: {kernel_shape: [2]}
+    inputs: [{values: [[[-inf, -inf]]]}]
+    xfail:
+      - {reason: a maximum starts from the lowest finite value, when: {backend: [onednn, onnxruntime]}, strict: false}
+      - {reason: cuDNN is reported to start a maximum from the lowest finite value, when: {backend: cuda}, strict: false}
+
+  - name: NaN goes through
+    matrix: {op: [Erf, Exp, HardSigmoid, Relu, ReduceMax, ReduceMin]}
+    op: ${{ matrix.op }}
+    inputs: [{values: [1, nan, 2]}]
+    xfail:
+      - reason: oneDNN loses a NaN
+        when: {backend: onednn}
+        strict: false
+      - reason: ONNX Runtime loses a NaN
+        when: {backend: onnxruntime, matrix.op: [Erf, ReduceMax, ReduceMin]}
+        strict: false
+
+  - name: the logarithm of a subnormal
+    op: Log
+    inputs: [{values: [1e-40]}]
+    xfail: {reason: oneDNN's Log is wrong for subnormals, when: {backend: onednn}, strict: false}
+
+  - name: a logarithm near 1
+    op: Log
+    inputs: [{values: [0.99]}]
+    xfail: {reason: oneDNN's logarithm has an absolute error of some 1e-6, when: {backend: onednn}, strict: false}
+
+  - name: oneDNN's logarithm has no other fault
+    description: What the xfails of these operators excuse must not hide a larger error.
+    backend: onednn
+    matrix: {op: [Log, LogSoftmax, Softplus]}
+    op: ${{ matrix.op }}
+    inputs: [{shape: [401, 3], uniform: [0.01, 9]}]
+    tolerance: {abs: 1e-5}
+
+  - name: a slope that is not needed
+    op: PRelu
+    inputs: [{values: [1, 2]}, {values: [inf, inf]}]
+    xfail:
+      reason: PRelu multiplies a slope that it does not need, so an infinite one gives NaN
+      when: {backend: [onednn, onnxruntime]}
+      strict: false
+
+  - name: NaN goes through the first of two inputs
+    matrix: {op: [Max, Min]}
+    op: ${{ matrix.op }}
+    inputs: [{values: [nan]}, {values: [1]}]
+    xfail: {reason: oneDNN loses a NaN, when: {backend: onednn}, strict: false}
+
+  - name: a Gelu at the top of the range
+    op: Gelu
+    inputs: [{values: [3e38]}]
+    xfail: {reason: oneDNN's Gelu overflows at the top of the range, when: {backend: onednn}, strict: false}
+
+  - name: a softmax in bf16
+    op: LogSoftmax
+    dtype: bf16
+    inputs: [{values: [[9, 5, -0.28125]]}]
+    xfail:
+      reason: oneDNN 2 rounds a bf16 softmax's steps to bf16
+      when: {backend: onednn, onednn.version: 2}
+      strict: false
+
+  - name: an exponential with no fused multiply-add
+    backend: onednn
+    requires: {host.arch: x86_64}
+    env: {ONEDNN_MAX_CPU_ISA: SSE41}
+    op: Exp
+    inputs: [{shape: [64], sweep: [8, 9]}]
+    xfail: {reason: oneDNN's Exp is some 9 ULP off with no fused multiply-add, strict: false}
+
+  - name: a shrink in f64
+    op: Shrink
+    dtype: f64
+    inputs: [{values: [1.1]}]
+    xfail: {reason: ONNX Runtime works out an f64 Shrink in f32, when: {backend: onnxruntime}, strict: false}
+
+  - name: a sine near pi in f64
+    op: Sin
+    dtype: f64
+    inputs: [{shape: [16], fill: 3.14}]
+    xfail: {reason: ONNX Runtime's f64 Sin is inexact near its zeros, when: {backend: onnxruntime}, strict: false}

@@ -1,0 +1,53 @@
+#include "tests/support/workspace.hpp"
+
+namespace conformance {
+namespace {
+
+namespace fs = std::filesystem;
+
+class OnnxFolders : public Workspace {
+ protected:
+  void SetUp() override {
+    SKIP_UNLESS(has_module("onednn") && fs::exists(onnx_tests()), "it needs the onednn module and libonnx-testdata");
+  }
+  void copy_test(const std::string& from, const std::string& to) const {
+    fs::create_directories(path(to));
+    fs::copy(onnx_tests() / from, path(to), fs::copy_options::recursive);
+  }
+};
+
+TEST_F(OnnxFolders, RunSkipOrNameTheDamagedFile) {
+  for (const char* name : {"a", "b-cut-model", "c-cut-input", "d-no-output", "e-other-output"})
+    copy_test("test_relu", std::string("t/") + name);
+  copy_test("test_concat_1d_axis_0", "t/f");
+  copy_test("test_hardswish_expanded", "t/g");
+  copy_test("test_add_uint8", "t/h");
+  fs::resize_file(path("t/b-cut-model/model.onnx"), 40);
+  fs::resize_file(path("t/c-cut-input/test_data_set_0/input_0.pb"), 100);
+  fs::remove(path("t/d-no-output/test_data_set_0/output_0.pb"));
+  write("t/e-other-output/test_data_set_0/output_0.pb", read("t/a/test_data_set_0/input_0.pb"));
+  const Ran ran = run("cases: [{name: n, backend: onednn, onnx: t/*}]");
+  EXPECT_EQ(ran.ids().at(0), "s/n [onednn:0, a]");
+  EXPECT_THAT(ran.all_said(),
+              ElementsAre("passed", AllOf(StartsWith("error"), HasSubstr("b-cut-model/model.onnx is damaged")),
+                          AllOf(StartsWith("error"), HasSubstr("input_0.pb is damaged")),
+                          AllOf(StartsWith("error"), HasSubstr("output_0.pb: No such file")), StartsWith("failed"),
+                          "skipped: there is no reference for Concat", "skipped: the model is not a single node",
+                          "skipped: a tensor is not of f16, bf16, f32 or f64"));
+}
+
+TEST_F(OnnxFolders, ThatAreMissingMayBeOneSkippedCase) {
+  EXPECT_THAT(run("cases: [{name: n, onnx: [gone/*], missing: skip}]").all_said(),
+              ElementsAre("skipped: no ONNX test folder matches 'gone/*'"));
+}
+
+TEST_F(OnnxFolders, OfOneNameAreToldApart) {
+  copy_test("test_relu", "x/same");
+  copy_test("test_abs", "y/same");
+  environment.set("SECOND", "y");
+  EXPECT_THAT(run(R"(cases: [{name: n, backend: onednn, onnx: [x/same/, "${{ env.SECOND }}/*"]}])").ids(),
+              ElementsAre("s/n [onednn:0, x/same]", "s/n [onednn:0, y/same]"));
+}
+
+}  // namespace
+}  // namespace conformance

@@ -1,0 +1,4 @@
+name: planted
+module: module.so
+options:
+  fault: [none, tf32, truncated-tf32, half-sums, dropped-term, last-unwritten, overrun, changed-input, varies, one-column, wrong-shape]

@@ -1,0 +1,65 @@
+// A back end for the tests: an f32 product of two matrices, with the fault that its option names.
+#include <unistd.h>
+
+#include <cmath>
+
+#include "backends/sdk/op.hpp"
+
+namespace conformance::planted {
+namespace {
+
+/// Keeps the 11 significant bits of f16 and of TF32.
+float narrowed(float value, bool truncates = false) {
+  int exponent = 0;
+  const float scaled = std::frexp(value, &exponent) * 2048;
+  return std::ldexp(truncates ? std::trunc(scaled) : std::nearbyint(scaled), exponent - 11);
+}
+
+float dot(const float* row, const float* column, std::int64_t depth, std::int64_t stride, const std::string& fault) {
+  const auto factor = [&](float value) { return fault.ends_with("tf32") ? narrowed(value, fault != "tf32") : value; };
+  float sum = 0;
+  for (std::int64_t k = fault == "dropped-term" ? 1 : 0; k < depth; ++k) {
+    sum += factor(row[k]) * factor(column[k * stride]);
+    if (fault == "half-sums") sum = narrowed(sum);
+  }
+  return sum;
+}
+
+void run_op(const conformance_op& raw, const sdk::Reply& reply) {
+  const sdk::Op op(raw);
+  if (op.name() != "MatMul" || op.dtype() != CONFORMANCE_F32) sdk::refuse("it runs only MatMul in f32");
+  const std::string fault = op.option("fault");
+  if (fault == "wrong-shape") {
+    reply.output_shape(0, sdk::Integers{1});
+    return;
+  }
+  auto* left = static_cast<float*>(op.input(0).data);
+  const auto* right = static_cast<const float*>(op.input(1).data);
+  auto* output = static_cast<float*>(op.output().data);
+  const std::int64_t depth = op.input(0).shape[1];
+  const std::int64_t width = op.output().shape[1];
+  const std::int64_t size = op.output().shape[0] * width;
+  for (std::int64_t i = 0; i < size - (fault == "last-unwritten" ? 1 : 0); ++i) {
+    output[i] = dot(left + (i / width * depth), right + (i % width), depth, width, fault);
+    if (fault == "one-column" && i % width == 3) output[i] += 1;
+  }
+  if (fault == "overrun") output[size] = 0;
+  if (fault == "changed-input") left[0] = -left[0];
+  // By one ULP, from the case's second run on.
+  if (fault == "varies" && symlink("ran", (std::getenv("TMPDIR") + std::string("/mark")).c_str()) != 0)
+    output[0] = std::nextafter(output[0], 0.0F);
+}
+
+void probe(const sdk::Reply& reply) {
+  reply.fact("device.count", "1");
+}
+
+void read_facts(std::string_view /*group*/, const sdk::Reply& /*reply*/) {}
+
+}  // namespace
+}  // namespace conformance::planted
+
+const conformance_backend* conformance_backend_entry() {
+  using namespace conformance;
+  return sdk::make_backend<planted::probe, planted::read_facts, planted::run_op>();
+}

@@ -1,0 +1,120 @@
+// The shipped operator specs on oneDNN, ONNX Runtime and PoCL.
+#include <set>
+
+#include "harness/base/regex.hpp"
+#include "suites/numerics/operator.hpp"
+#include "tests/support/workspace.hpp"
+
+namespace conformance {
+namespace {
+
+namespace fs = std::filesystem;
+
+class RealOperators : public Workspace {
+ protected:
+  void SetUp() override {
+    SKIP_UNLESS(fs::exists(cached("onnxruntime/conda-meta")),
+                "ONNX Runtime is not there; `./dev.sh fetch` installs it");
+    SKIP_UNLESS(has_module("onednn") && has_module("onnxruntime") && has_module("opencl"),
+                "a back end's module was not built");
+    environment.set("OCL_ICD_VENDORS", "pocl.icd");  // No other vendor's devices.
+  }
+
+  Ran run_shipped(const std::string& specs, Strings more) const {
+    more.insert(more.begin(), {"run", source_path("specs/" + specs), "--python-env", cached("onnxruntime")});
+    return conformance(std::move(more));
+  }
+};
+
+TEST_F(RealOperators, OnnxRuntimePassesOnnxsOwnTests) {
+  SKIP_UNLESS(fs::exists(onnx_tests()), "libonnx-testdata is not installed");
+  const Ran ran = run_shipped("_large/onnx.yaml", {"--backend", "onnxruntime", "--require", "onnxruntime"});
+  EXPECT_THAT(ran.red_ids(), IsEmpty());
+  EXPECT_GE(ran.tally()[Outcome::passed], 302U);
+}
+
+TEST_F(RealOperators, TheKnownFaultsAreFound) {
+  const Ran ran = run_shipped("ops/library-faults.yaml", {});
+  EXPECT_THAT(ran.red_ids(), IsEmpty());
+  for (const char* id :
+       {"far from zero [onnxruntime", "keeps its size [onnxruntime", "of -inf [onnxruntime", "of -inf [onednn",
+        "[onnxruntime:0, f32, op=Erf]", "[onednn:0, f32, op=Relu]", "[onednn:0, f32, op=Exp]", "subnormal [onednn",
+        "near 1 [onednn", "not needed [onnxruntime", "multiply-add [onednn", "two inputs [onednn:0, f32, op=Max",
+        "shrink in f64 [onnxruntime", "pi in f64 [onnxruntime"}) {
+    EXPECT_THAT(ran.said(id), StartsWith("xfailed")) << id;
+  }
+  EXPECT_THAT(ran.result("keeps its size [onnxruntime").verdict.details,
+              Contains("a wrong output shape: got [1, 1, 4], expected [1, 1, 5]"));
+}
+
+TEST_F(RealOperators, OpenClHasADeviceForEachOfPoclsAndNoneWithNoDriver) {
+  const char* spec =
+      "cases: [{name: a, backend: opencl, op: Div, inputs: [{shape: [4, 1, 5]}, {shape: [3, 1], uniform: [1, 2]}]}]";
+  environment.set("POCL_DEVICES", "pthread basic");
+  EXPECT_THAT(run(spec).all_said(), ElementsAre("passed", "passed"));
+  fs::create_directory(path("none"));
+  environment.set("OCL_ICD_VENDORS", path("none").string());
+  EXPECT_THAT(run(spec).all_said(),
+              ElementsAre(StartsWith("skipped: opencl is absent: no OpenCL driver is installed")));
+}
+
+/// The types in which each back end ran each operator, from the ids of the shipped cases.
+std::map<std::pair<std::string, std::string>, std::set<std::string>> types_run(const Ran& ran) {
+  const Regex variant(R"(\[(\w+):0, (\w+), op=(\w+))");
+  std::map<std::pair<std::string, std::string>, std::set<std::string>> types;
+  for (const CaseResult& result : ran.record.results) {
+    const auto parts = variant.groups_in(result.id.name);
+    if (parts && result.verdict.outcome != Outcome::skipped) types[{parts->at(2), parts->at(0)}].insert(parts->at(1));
+  }
+  return types;
+}
+
+TEST_F(RealOperators, TheShippedSpecsAreGreenAndTheManualsTableIsTrue) {
+  SKIP_UNLESS(fs::exists(build_path("tests/simulated/lib/libcuda.so.1")),
+              "the table's cuda column needs the simulated stack");
+  environment.set("LD_LIBRARY_PATH", build_path("tests/simulated/lib").string());
+  environment.set("CUDA_VISIBLE_DEVICES", std::nullopt);
+  const Ran ran = run_shipped("ops", {});
+  EXPECT_THAT(ran.red_ids(), IsEmpty());
+  auto types = types_run(ran);
+  std::string table;
+  for (const Operator& op : operators()) {
+    table += "| " + op.name + " |";
+    for (const std::string backend : {"cuda", "onednn", "onnxruntime", "opencl"}) {
+      std::set<std::string> seen = types[{op.name, backend}];
+      // Its other types depend on the processor.
+      if (backend == "onednn") std::erase_if(seen, [](const std::string& type) { return type != "f32"; });
+      const bool needs_release_3 =
+          backend == "onednn" && (op.name == "HardSigmoid" || op.name == "InstanceNormalization");
+      if (needs_release_3) {
+        EXPECT_EQ(seen.empty(), ran.record.header.machine.facts.at("onednn.version").starts_with("2.")) << op.name;
+      }
+      table += fmt::format(" {} |", needs_release_3 ? "f32, from 3.3" : join({seen.begin(), seen.end()}, " "));
+    }
+    table += '\n';
+  }
+  EXPECT_THAT(read_file(source_path("docs/operator-table.md"), SIZE_MAX), EndsWith("|---|\n" + table));
+}
+
+class Seeds : public RealOperators, public testing::WithParamInterface<int> {};
+
+constexpr int seeds_per_test = 20;
+
+/// Operators that only select or round are left out: no seed can bring them near a bound.
+TEST_P(Seeds, RaiseNoFalseAlarm) {
+  const std::string inexact =
+      ", f32(, k=|, "
+      "op=(A[cstv]|Batch|C[eo][lsn]|Div|E|Ge|GlobalAv|HardS|Ins|L[aoR]|Mat|Mean|Pow|Recip|Reduce(L|Me|P|S)|S[eioqu]["
+      "lgnfrm]|Ta))";
+  for (int seed = GetParam() + 1; seed <= GetParam() + seeds_per_test; ++seed) {
+    const Ran ran = run_shipped("ops", {"--tag", "random", "--filter", inexact, "--backend", "onednn", "--backend",
+                                        "onnxruntime", "--seed", std::to_string(seed)});
+    EXPECT_THAT(ran.red_ids(), IsEmpty()) << "with seed " << seed;
+    EXPECT_GE(ran.tally()[Outcome::passed], 80U);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(TwoHundred, Seeds, testing::Range(0, 200, seeds_per_test));
+
+}  // namespace
+}  // namespace conformance

@@ -1,0 +1,94 @@
+#include <cmath>
+#include <set>
+
+#include "suites/numerics/comparison.hpp"
+#include "suites/onnx/test_folder.hpp"
+#include "tests/support/reference.hpp"
+#include "tests/support/workspace.hpp"
+
+namespace conformance {
+namespace {
+
+void expect_stored_outputs(OpCase op_case) {
+  op_case.bind(UINT64_MAX);
+  std::deque<OwnedTensor> memory;
+  const auto filled = [&](const TensorSpec& spec) {
+    spec.fill(memory.emplace_back(spec.type).view(), 0);
+    return memory.back().view();
+  };
+  std::vector<Tensor> inputs;
+  inputs.reserve(op_case.inputs.size());
+  for (const auto& input : op_case.inputs) inputs.push_back(input ? filled(*input) : Tensor());
+  for (std::size_t i = 0; i < op_case.given.size(); ++i) {
+    const Tensor stored = filled(op_case.given[i].tensor);
+    const Output& output = op_case.computation.outputs.at(i);
+    ASSERT_EQ(output.type.shape, stored.shape());
+    const Comparison comparison =
+        compare_output(stored, output.reference(inputs), {.automatic = false, .abs = 1e-7, .rel = 1e-5});
+    EXPECT_EQ(comparison.wrong.count(), 0U)
+        << "stored " << comparison.worst.actual << ", reference " << comparison.worst.expected;
+  }
+}
+
+TEST(References, ReproduceOnnxsStoredOutputs) {
+  SKIP_UNLESS(std::filesystem::exists(onnx_tests()), "libonnx-testdata is not installed");
+  std::size_t count = 0;
+  std::set<std::string> covered;
+  for (const Path& folder : expand_glob(onnx_tests() / "*")) {
+    SCOPED_TRACE(folder);
+    try {
+      const OnnxTest test(folder);
+      const OpCase op_case = test.read_case(test.data_sets().at(0));
+      expect_stored_outputs(op_case);
+      covered.insert(op_case.op->name);
+      ++count;
+    } catch (const OpNotCovered&) {
+      continue;  // The counts below hold these to the ones that are meant.
+    }
+  }
+  // As many as ONNX 1.12 has.
+  EXPECT_GE(count, 302U);
+  EXPECT_GE(covered.size(), 72U);
+}
+
+TEST(References, OfWhatOnnxsTestsLeaveOut) {
+  using testing::DoubleNear;
+  EXPECT_THAT(reference_of("Gelu", {{{2}, {1, -3}}}, {}).values,
+              ElementsAre(DoubleNear(0.8413447461, 1e-10), DoubleNear(-0.0040496941, 1e-10)));
+  EXPECT_THAT(reference_of("Gelu", {{{1}, {1}}}, {word("approximate", "tanh")}).values,
+              ElementsAre(DoubleNear(0.8411919906, 1e-10)));
+  EXPECT_THAT(reference_of("Conv", {{{1, 2, 3}, {1, 2, 3, 4, 5, 6}}, {{2, 1, 2}, {1, 10, 100, 1000}}},
+                           {integer("group", 2), ints("dilations", {2})})
+                  .values,
+              ElementsAre(31, 6400));
+  EXPECT_THAT(
+      reference_of("ConvTranspose", {{{1, 2, 2}, {1, 2, 3, 4}}, {{2, 1, 2}, {1, 10, 100, 1000}}}, {integer("group", 2)})
+          .values,
+      ElementsAre(1, 12, 20, 300, 3400, 4000));
+  EXPECT_THAT(reference_of("MatMul", {{{2}, {1, 2}}, {{2}, {3, 4}}}, {}).shape, IsEmpty());
+  EXPECT_THAT(reference_of("ReduceLogSumExp", {{{2}, {1000, 1000}}}, {}).values,
+              ElementsAre(DoubleNear(1000.6931471806, 1e-9)));
+  EXPECT_THAT(reference_of("ReduceMin", {{{0}, {}}}, {}).values, ElementsAre(HUGE_VAL));
+}
+
+std::string pattern_of(const Shape& shape, bool (*is_wrong)(const Shape&)) {
+  Spread spread(shape);
+  for (std::size_t i = 0; i < element_count(shape); ++i) {
+    if (is_wrong(coordinates_of(i, shape))) spread.add(i);
+  }
+  return spread.describe();
+}
+
+TEST(WrongElements, AreDescribedByWhereTheyLie) {
+  const Shape image{2, 8, 9, 9};
+  EXPECT_EQ(pattern_of({100}, [](const Shape& at) { return at[0] >= 96; }), "they are the tail: the last 4 elements");
+  EXPECT_EQ(pattern_of(image, [](const Shape& at) { return at[1] == 5; }), "they all lie in channel 5");
+  EXPECT_EQ(pattern_of(image, [](const Shape& at) { return at[2] % 8 == 0 || at[3] % 8 == 0; }),
+            "they all lie on the border");
+  EXPECT_EQ(pattern_of({4, 19}, [](const Shape& at) { return at[1] >= 16; }), "they all lie in the last 3 of axis 1");
+  EXPECT_EQ(pattern_of(image, [](const Shape& at) { return (at[1] + at[2] + at[3]) % 3 == 0; }),
+            "they are spread over the output");
+}
+
+}  // namespace
+}  // namespace conformance
