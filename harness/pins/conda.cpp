@@ -9,13 +9,16 @@ namespace {
 
 /// A bare version and one with a single `=` are both a prefix.
 std::optional<std::string> to_matcher(std::string_view range) {
-  static const Regex parts(R"(^(==?|!=|~=|<=?|>=?)?\s*(\S+?)\.?\*?$)");
+  static const Regex parts(R"(^(==?|!=|~=|<=?|>=?)?\s*(\S+?)(\.?\*)?$)");
   Strings clauses;
   for (const std::string_view piece : split(range, ',')) {
     const auto groups = parts.groups_in(trim(piece));
     const auto version = groups ? Version::parse_strictly(groups->at(1)) : std::nullopt;
     if (!version) return std::nullopt;
-    clauses.push_back((groups->at(0).empty() || groups->at(0) == "=" ? "==" : groups->at(0)) + version->text());
+    const std::string& sign = groups->at(0);
+    clauses.push_back(sign.size() < 2 && sign != "<" && sign != ">"
+                          ? "==" + version->text()
+                          : clause_for(sign, *version, !groups->at(2).empty()));
   }
   return join(clauses, ", ");
 }

@@ -15,19 +15,26 @@ struct Word {
   std::size_t line = 0;
 };
 
-/// Each instruction as its words, with continued lines joined and comments left out.
+/// Each instruction as its words, with continued lines and here-documents joined, and comments left out.
 std::vector<std::vector<Word>> read_instructions(const PinFile& file) {
   static const Regex word(R"(((?:"[^"]*"|'[^']*'|\S)+))");
   static const Regex escapes_with_backtick(R"((?i)\A(?:#.*\n)*?#\s*escape\s*=\s*`)");
   const char escape = escapes_with_backtick.found_in(file.text) ? '`' : '\\';
   std::vector<std::vector<Word>> instructions;
+  static const Regex here_document(R"(<<-?['"]?([A-Za-z_]\w*))");
   bool continues = false;
+  std::string end_of_document;
   std::size_t number = 0;
   for (std::string_view line : split(file.text, '\n')) {
     ++number;
     line = trim(line);
     if (line.empty() || line.starts_with('#')) continue;
-    if (!std::exchange(continues, line.ends_with(escape))) instructions.emplace_back();
+    if (!std::exchange(continues, line.ends_with(escape)) && end_of_document.empty()) instructions.emplace_back();
+    if (line == end_of_document) {
+      end_of_document.clear();
+    } else if (const auto opened = here_document.groups_in(line); opened && end_of_document.empty()) {
+      end_of_document = opened->at(0);
+    }
     if (continues) line.remove_suffix(1);
     for (Regex::Match match : word.matches_in(line)) {
       if (match.text.starts_with('#')) break;
@@ -75,7 +82,7 @@ class Dockerfile {
       const std::string keyword = words.empty() ? "" : lower_case(words.front().text);
       if (keyword == "from") start_stage({words.begin() + 1, words.end()});
       if (keyword == "env" || keyword == "arg") set_variables({words.begin() + 1, words.end()});
-      if (keyword == "run") std::ranges::for_each(words, [&](const Word& word) { add_installed(word); });
+      if (keyword == "run") read_command(words);
     }
   }
 
@@ -102,15 +109,17 @@ class Dockerfile {
   }
 
   void start_stage(std::vector<Word> words) {
-    static const Regex cuda_image(R"((?:^|/)nvidia/cuda:([0-9]+\.[0-9]+))");
+    static const Regex cuda_image(R"((?:^|/)nvidia/cuda:([0-9]+\.[0-9]+)(?:[0-9.]*-cudnn([0-9]+))?)");
     std::erase_if(words, [](const Word& word) { return word.text.starts_with("--"); });
     if (words.empty()) return;
     const std::string base = lower_case(stages_.front().expand(words.front(), file_));
     const auto parent = std::ranges::find(stages_, base, &Stage::name);
     Stage stage = parent != stages_.end() ? *parent : stages_.front();
     stage.name = words.size() >= 3 ? lower_case(words[2].text) : "";
-    if (const auto tag = cuda_image.groups_in(base); tag && query_.library == "cuda.runtime") {
-      stage.installed.push_back({{tag->at(0)}, file_.path, words.front().line});
+    const Strings tag = cuda_image.groups_in(base).value_or(Strings(2));
+    for (const auto& [library, version] : {std::pair("cuda.runtime", tag[0]), std::pair("cudnn", tag[1])}) {
+      if (query_.library == library && !version.empty())
+        stage.installed.push_back({{version}, file_.path, words.front().line});
     }
     stages_.push_back(std::move(stage));
   }
@@ -129,18 +138,34 @@ class Dockerfile {
     }
   }
 
-  /// A package as apt or conda takes it, or as pip does.
-  void add_installed(const Word& word) {
-    static const Regex with_one_sign(R"(^(?:\S*::)?([a-z][\w.-]*)=([0-9]+\.[0-9.]*[0-9]))");
-    static const Regex as_for_pip(R"(^([a-z][\w.-]*(?:\[.*\])?[=<>~!]=?[0-9][^;&]*))");
-    Stage& stage = stages_.back();
-    const std::string text = stage.expand(word, file_);
-    if (const auto parts = with_one_sign.groups_in(text)) {
+  /// Looks into quoted scripts and the JSON form too. The command's own variables last as long as it does.
+  void read_command(const std::vector<Word>& words) {
+    static const Regex piece(R"(([^\s;&|()]+))");
+    static const Regex assignment(R"(^([A-Z_][A-Z0-9_]*)=(.*)$)");
+    Stage shell = stages_.back();
+    for (const Word& word : words) {
+      for (const Regex::Match& match : piece.matches_in(word.text)) {
+        const std::string text = shell.expand({match.text, word.line}, file_);
+        if (const auto set = assignment.groups_in(text)) shell.variables[set->at(0)] = {set->at(1), word.line};
+        add_installed(text.substr(0, text.find_last_not_of(",]") + 1), word.line);
+      }
+    }
+  }
+
+  /// A package as apt, conda or dnf takes it, or as pip does.
+  void add_installed(const std::string& text, std::size_t line) {
+    static const Regex for_the_system(R"(^(?:\S*::)?([a-z][\w.-]*?)(?:=|-)([0-9]+\.[0-9.]*[0-9])(?:[-+=.*][^/]*)?$)");
+    static const Regex for_pip(R"(^[a-z][\w.-]*(?:\[.*\])?[=<>~!]=?[0-9]|\.whl$)");
+    static const Regex unknown(R"(^([a-z][\w.-]*)[=<>~]=?[0-9.]*\$)");
+    Pins& installed = stages_.back().installed;
+    if (const auto name = unknown.groups_in(text); name && Package::named(name->at(0)).library == query_.library) {
+      file_.fail(line, fmt::format("the version in '{}' is known only when the image is built", text));
+    }
+    if (const auto parts = for_the_system.groups_in(text); parts && !text.ends_with(".whl")) {
       const Package package = Package::named(parts->at(0));
-      if (package.library == query_.library)
-        stage.installed.push_back({{parts->at(1)}, file_.path, word.line, package.cuda});
-    } else if (const auto requirement = as_for_pip.groups_in(text); requirement && std::ranges::count(text, '.') > 0) {
-      add_requirement(requirement->at(0), file_, word.line, query_, stage.installed);
+      if (package.library == query_.library) installed.push_back({{parts->at(1)}, file_.path, line, package.cuda});
+    } else if (for_pip.found_in(text) && contains(text, ".")) {
+      add_requirement(text, file_, line, query_, installed);
     }
   }
 

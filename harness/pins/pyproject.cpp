@@ -1,8 +1,21 @@
 #include <toml++/toml.h>
 
+#include "harness/base/text.hpp"
 #include "harness/pins/requirement.hpp"
 
 namespace conformance {
+namespace {
+
+/// Poetry writes an exact version bare. Its `^` and `~` are not read, and are then reported.
+void add_poetry_dependency(const std::string& name, const toml::node& value, const PinFile& file, const PinQuery& query,
+                           Pins& pins) {
+  const toml::node_view<const toml::node> entry(value);
+  const std::string range = value.is_table() ? entry["version"].value_or("") : entry.value_or("");
+  if (range.empty() || range == "*") return;
+  add_requirement(name + (is_digit(range.front()) ? "==" : " ") + range, file, value.source().begin.line, query, pins);
+}
+
+}  // namespace
 
 Pins read_pyproject(const PinFile& file, const PinQuery& query) {
   toml::table root;
@@ -25,6 +38,15 @@ Pins read_pyproject(const PinFile& file, const PinQuery& query) {
        {root["project"]["optional-dependencies"].as_table(), root["dependency-groups"].as_table()}) {
     if (groups == nullptr) continue;
     for (const auto& group : *groups) add_list(group.second.as_array());
+  }
+  if (const toml::table* poetry = root["tool"]["poetry"]["dependencies"].as_table()) {
+    for (const auto& [name, value] : *poetry) add_poetry_dependency(std::string(name.str()), value, file, query, pins);
+  }
+  if (const toml::array* dynamic = root["project"]["dynamic"].as_array(); dynamic != nullptr && pins.empty()) {
+    for (const toml::node& item : *dynamic) {
+      if (item.value<std::string>() == "dependencies")
+        file.fail(item.source().begin.line, "the dependencies are dynamic; pin the file that has them");
+    }
   }
   return pins;
 }

@@ -10,7 +10,6 @@
 namespace conformance {
 namespace {
 
-/// In pip `==9.10` is 9.10.0 alone, where a matcher would take any 9.10.
 std::optional<std::string> to_matcher(std::string_view specifier) {
   static const Regex parts(R"(^(===?|!=|~=|<=?|>=?)\s*(\S+)$)");
   Strings clauses;
@@ -19,11 +18,7 @@ std::optional<std::string> to_matcher(std::string_view specifier) {
     const auto groups = parts.groups_in(trim(piece));
     const auto version = groups ? Version::parse_strictly(groups->at(1)) : std::nullopt;
     if (!version) return std::nullopt;
-    const std::string sign = groups->at(0).substr(0, 2);
-    std::string clause = sign + version->text();
-    const bool is_exact = (sign == "==" || sign == "!=") && !groups->at(1).ends_with('*');
-    for (std::size_t size = version->size(); is_exact && size < 3; ++size) clause += ".0";
-    clauses.push_back(std::move(clause));
+    clauses.push_back(clause_for(groups->at(0).substr(0, 2), *version, groups->at(1).ends_with('*')));
   }
   return join(clauses, ", ");
 }
@@ -70,14 +65,25 @@ class RequirementsReader {
 
 }  // namespace
 
+std::string clause_for(const std::string& sign, const Version& version, bool has_wildcard) {
+  std::string clause = sign + version.text();
+  const bool is_exact = (sign == "==" || sign == "!=") && !has_wildcard;
+  for (std::size_t size = version.size(); is_exact && size < 3; ++size) clause += ".0";
+  return clause;
+}
+
 void add_requirement(std::string_view requirement, const PinFile& file, std::size_t line, const PinQuery& query,
                      Pins& pins) {
   static const Regex parts(R"((?s)^\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?([^;]*?)\)?\s*(?:;(.*))?$)");
-  const auto groups = parts.groups_in(requirement);
+  // A wheel's file name has the package and its version.
+  static const Regex wheel(R"((?s)(?:^|[/\s])(\w+)-([0-9][\w.]*)[^/;\s]*\.whl[^;]*(?:;(.*))?$)");
+  auto groups = wheel.groups_in(requirement);
+  if (groups) groups->at(1).insert(0, "==");
+  if (!groups) groups = parts.groups_in(requirement);
   if (!groups) return;
   const Package package = Package::named(groups->at(0));
   const std::string& specifier = groups->at(1);
-  if (package.library != query.library || specifier.empty() || specifier.starts_with('@')) return;
+  if (package.library != query.library || specifier.empty()) return;
   try {
     if (!marker_can_hold(groups->at(2), query)) return;
   } catch (const UsageError& error) {

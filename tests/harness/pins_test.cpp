@@ -220,5 +220,32 @@ RUN apt-get install -y libnccl2=2.23.4-1+cuda12.6 \
             "Dockerfile:2: cannot read '9.${MINOR}' as the version in CUDNN_VERSION");
 }
 
+TEST_F(PinFiles, DockerfileCommandsOfEveryForm) {
+  for (const char* command : {
+           "RUN <<EOF\napt-get install -y libcudnn9-cuda-12=9.10.2.21-1\nEOF\nLABEL cudnn=1.0",
+           "\nRUN dnf install -y libcudnn9-cuda-12-9.10.2.21-1",
+           "\nRUN V=9.10.2.21 && apt-get install libcudnn9-cuda-12=${V}-1; true",
+       }) {
+    EXPECT_EQ(pins("Dockerfile", std::string("FROM u AS b\nENV CUDNN_VERSION=8.9\nFROM v\n") + command), "9.10.2.21@5")
+        << command;
+  }
+  EXPECT_EQ(pins("Dockerfile", R"(RUN bash -c "pip install nvidia-cudnn-cu12==9.1.0.70 && true")"), "==9.1.0.70@1");
+  EXPECT_EQ(pins("Dockerfile", R"(RUN ["pip", "install", "nvidia-cudnn-cu12==9.1.0.70"])"), "==9.1.0.70@1");
+  EXPECT_EQ(pins("Dockerfile", "FROM nvidia/cuda:11.8.0-cudnn8-runtime-ubuntu22.04"), "8@1");
+  EXPECT_THAT(pins("Dockerfile", "ARG V\nRUN pip install nvidia-cudnn-cu12==$V"),
+              EndsWith("is known only when the image is built"));
+}
+
+TEST_F(PinFiles, OfLessUsualShapes) {
+  EXPECT_EQ(pins("r.txt", "x @ https://example.invalid/a/nvidia_cudnn_cu12-9.10.2.21-py3-none-any.whl#sha256=0"),
+            "==9.10.2.21@1");
+  EXPECT_THAT(pins("r.txt", "cudnn @ git+https://example.invalid/a"), EndsWith("as the version of cudnn"));
+  EXPECT_EQ(pins("env.yml", "dependencies: [cudnn==9.10]"), "==9.10.0@1");
+  EXPECT_EQ(pins("p.toml", "[tool.poetry.dependencies]\nnvidia-cudnn-cu12 = {version = '9.1.0.70'}"), "==9.1.0.70@2");
+  EXPECT_THAT(pins("p.toml", "[tool.poetry.dependencies]\nnvidia-cudnn-cu12 = '^9.1'"),
+              HasSubstr("cannot read '^9.1'"));
+  EXPECT_THAT(pins("p.toml", "[project]\ndynamic = ['dependencies']"), HasSubstr("the dependencies are dynamic"));
+}
+
 }  // namespace
 }  // namespace conformance
