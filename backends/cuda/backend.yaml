@@ -13,6 +13,10 @@ visibility:
   takes: uuid
   names_a_device: '^\s*([0-9]|GPU-|MIG-)'
 
+options:
+  layout: [nchw, nhwc]
+  algorithm: [implicit_gemm, implicit_precomp_gemm, gemm, direct, fft, fft_tiling, winograd, winograd_nonfused]
+
 facts:
   devices:
     device.name: text

@@ -15,6 +15,9 @@ cudnnPoolingMode_t mode_of(const sdk::Op& op) {
 /// cuDNN pads both ends of an axis alike, and takes an output that stops short of its last windows. So it can express
 /// any call whose windows all lie within that padding.
 void refuse_what_cudnn_cannot_express(const sdk::Op& op, const sdk::Window& window) {
+  if (op.option("layout") == "nhwc") sdk::refuse("layout = nhwc: this back end pools only in NCHW");
+  if (!op.option("algorithm").empty())
+    sdk::refuse("algorithm = " + op.option("algorithm") + ": pooling has no algorithms");
   if (window.rank() > 3) op.refuse_attribute("kernel_shape", "cuDNN pools over at most 3 axes");
   for (std::size_t axis = 0; axis < window.rank(); ++axis) {
     if (window.dilations[axis] != 1) op.refuse_attribute("dilations", "cuDNN's pooling has no dilation");

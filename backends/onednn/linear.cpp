@@ -54,6 +54,7 @@ void run_convolution(dnnl::algorithm algorithm, const sdk::Op& op, Cpu& cpu) {
 
 void multiply(const dnnl::memory::desc& left, const dnnl::memory::desc& right, const dnnl::memory::desc& product,
               const sdk::Op& op, Cpu& cpu) {
+  if (op.output().bytes == 0) sdk::refuse("oneDNN's matmul does not take an empty matrix");  // 2.6 divides by zero.
   cpu.run<dnnl::matmul>({{DNNL_ARG_SRC, cpu.wrap(op.input(0), left)},
                          {DNNL_ARG_WEIGHTS, cpu.wrap(op.input(1), right)},
                          {DNNL_ARG_DST, cpu.wrap(op.output(), product)}},

@@ -18,10 +18,10 @@ dnnl::memory::data_type data_type_of(conformance_dtype dtype) {
 
 }  // namespace
 
-dnnl::memory::desc describe(conformance_dtype dtype, sdk::Integers shape, sdk::Integers strides) {
+dnnl::memory::desc describe(conformance_dtype dtype, sdk::Integers shape, const sdk::Integers& strides) {
   if (shape.size() > DNNL_MAX_NDIMS) sdk::refuse("shape = " + sdk::list_of(shape) + ": oneDNN has at most 12 axes");
   if (shape.empty()) shape = {1};
-  return {shape, data_type_of(dtype), strides.empty() ? sdk::dense_strides(shape) : std::move(strides)};
+  return {shape, data_type_of(dtype), strides.empty() ? sdk::dense_strides(shape) : strides};
 }
 
 dnnl::memory::desc describe(const conformance_tensor& tensor) {

@@ -14,7 +14,7 @@ constexpr bool is_release_3 = DNNL_VERSION_MAJOR >= 3;
 constexpr dnnl::prop_kind inference = dnnl::prop_kind::forward_inference;
 
 /// Dense and row-major, unless `strides` are given. Refuses a type or a rank that oneDNN does not have on a CPU.
-dnnl::memory::desc describe(conformance_dtype dtype, sdk::Integers shape, sdk::Integers strides = {});
+dnnl::memory::desc describe(conformance_dtype dtype, sdk::Integers shape, const sdk::Integers& strides = {});
 dnnl::memory::desc describe(const conformance_tensor& tensor);
 /// Leaves the layout to the primitive.
 dnnl::memory::desc describe_any(conformance_dtype dtype, const sdk::Integers& shape);

@@ -20,7 +20,7 @@ bool is_refusal(OrtErrorCode code, std::string_view message) {
          std::ranges::any_of(
              std::initializer_list<std::string_view>{"not supported", "Type Error", "only supports",
                                                      "only *guarantees* support", "Pad should be smaller than kernel",
-                                                     "Unsupported"},
+                                                     "Unsupported", "NumDimensions() =="},
              [&](std::string_view words) { return message.find(words) != std::string_view::npos; });
 }
 

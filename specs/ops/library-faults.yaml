@@ -15,6 +15,20 @@ cases:
     expect: {values: [5, 2, 5, 3, 4]}
     xfail: {reason: ONNX Runtime pads as if there were no dilation, when: {backend: onnxruntime}, strict: false}
 
+  - name: an average counts the end pad of its first axis
+    op: AveragePool
+    attributes: {kernel_shape: [2, 2], pads: [1, 0, 1, 0], count_include_pad: 1}
+    inputs: [{shape: [1, 1, 2, 2], fill: 1}]
+    expect: {values: [0.5, 1, 0.5]}
+    xfail: {reason: ONNX Runtime leaves a pad out of its divisor, when: {backend: onnxruntime}, strict: false}
+
+  - name: a transposed convolution with SAME_UPPER grows by its stride
+    op: ConvTranspose
+    attributes: {strides: [2], auto_pad: SAME_UPPER}
+    inputs: [{values: [[[1, 2]]]}, {values: [[[3]]]}]
+    expect: {values: [3, 0, 6, 0]}
+    xfail: {reason: ONNX Runtime stops where its filters do, when: {backend: onnxruntime}, strict: false}
+
   - name: the maximum of -inf
     op: MaxPool
     attributes: {kernel_shape: [2]}

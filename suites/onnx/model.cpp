@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
+#include <functional>
 #include <protozero/pbf_reader.hpp>
 
 #include "harness/base/errors.hpp"

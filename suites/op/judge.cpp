@@ -51,6 +51,9 @@ ExpectedSource expected_for(const OpCase& op_case, const Arena& arena, std::size
     if (reference) reference(first, block);
     for (Expected& element : block) {
       const double value = values->view()[first++];
+      // 3.3 is the sum of 1.1 and 2.2, though not quite of the two once they are rounded.
+      const bool is_rounded_result = element.bound == 0 && format.round(element.value) != element.value;
+      if (is_rounded_result && std::abs(value - element.value) <= format.ulp(element.value)) continue;
       element = {value, element.bound + (is_computed ? error_of_computed(value, element, format) : 0)};
     }
   };
@@ -65,21 +68,25 @@ std::string describe_worst(const Comparison::Element& worst, const Tensor& outpu
   return worst.bound == 0 && std::isfinite(worst.actual) && std::isfinite(worst.expected) ? text + " exactly" : text;
 }
 
+/// A miss of given numbers or of a tolerance of the spec's own may say nothing of the library's precision, so this
+/// goes by the reference under `auto`.
+std::string find_likely_cause(const OpCase& op_case, const Arena& arena, const Comparison& comparison) {
+  const Tensor& output = arena.outputs().front();
+  const bool is_that_comparison = op_case.given.empty() && op_case.settings.tolerance.automatic;
+  const Comparison with_reference =
+      is_that_comparison ? comparison
+                         : compare_output(output, op_case.computation.outputs.front().reference(arena.inputs()), {});
+  if (with_reference.wrong.count() > 0)
+    return diagnose_precision(op_case.call, op_case.computation, arena.inputs(), output, with_reference);
+  return op_case.given.empty() ? ""
+                               : "the output agrees with the float64 reference, so the expected values may be wrong";
+}
+
 Verdict explain_failure(const OpCase& op_case, const Arena& arena, std::size_t index, const Comparison& comparison) {
   const Tensor& output = arena.outputs()[index];
   const std::string which = arena.outputs().size() > 1 ? fmt::format(" of output {}", index + 1) : "";
-  Strings details{describe_worst(comparison.worst, output), comparison.wrong.describe()};
-  // A mismatch with given numbers may be theirs, and then says nothing of the library's precision.
-  const bool misses_the_reference = index == 0 && (op_case.given.empty() && op_case.settings.tolerance.automatic);
-  const Comparison with_reference =
-      misses_the_reference || index > 0
-          ? comparison
-          : compare_output(output, op_case.computation.outputs[0].reference(arena.inputs()), {});
-  if (index == 0 && with_reference.wrong.count() > 0) {
-    details.push_back(diagnose_precision(op_case.call, op_case.computation, arena.inputs(), output, with_reference));
-  } else if (index == 0 && !op_case.given.empty()) {
-    details.emplace_back("the output agrees with the float64 reference, so the expected values may be wrong");
-  }
+  Strings details{describe_worst(comparison.worst, output), comparison.wrong.describe(),
+                  index == 0 ? find_likely_cause(op_case, arena, comparison) : ""};
   std::erase(details, "");
   return Verdict::failed(
       fmt::format("{} of {} elements{} are out of tolerance", comparison.wrong.count(), output.size(), which),

@@ -31,6 +31,17 @@ cases:
                     Contains("the output agrees with the float64 reference, so the expected values may be wrong")));
 }
 
+TEST_F(Ops, WrittenValuesMayBeThoseOfTheDecimalInputs) {
+  EXPECT_THAT(run(R"(backend: onednn
+cases:
+  - {name: a, op: Add, inputs: [{values: [1.1]}, {values: [2.2]}], expect: {values: [3.3]}}
+  - {name: b, op: Add, inputs: [{values: [1.1]}, {values: [2.2]}], expect: {values: [3.300001]}}
+  - {name: c, op: Relu, inputs: [{values: [1]}], expect: {values: [1.0000001]}}
+  - {name: d, op: MatMul, inputs: [{shape: [0, 2]}, {shape: [2, 3]}], unsupported: skip})")
+                  .all_said(),
+              ElementsAre("passed", StartsWith("failed"), StartsWith("failed"), StartsWith("skipped")));
+}
+
 TEST_F(Ops, ARefusalFailsOnlyWhereTheBackEndWasAskedFor) {
   const std::string refusal = "onednn refuses it: oneDNN has no f64 on a CPU";
   EXPECT_THAT(run(R"(

@@ -78,6 +78,9 @@ TEST_F(SpecErrors, InACase) {
       {"op: Abs, inputs: [{shape: [1]}], options: {onednn: {layout: plane}}",
        "unknown layout 'plane'; expected any or plain"},
       {"onnx: nowhere/*", "no ONNX test folder matches 'nowhere/*'"},
+      {"op: MaxPool, attributes: {kernel_shape: [2], strides: [2], auto_pad: VALID, ceil_mode: 1}, inputs: [{shape: "
+       "[1, 1, 3]}]",
+       "leave auto_pad out"},
       {"op: MaxPoll, inputs: [{shape: [1]}]", "unknown op 'MaxPoll'; did you mean 'MaxPool'?"},
       {"op: MaxPool, inputs: [{shape: [1, 1, 4]}]", "MaxPool: the attribute 'kernel_shape' is required"},
       {pool + "inputs: [{shape: [1, 1, 4, 4]}]",

@@ -36,11 +36,11 @@ TEST_F(RealOperators, OnnxRuntimePassesOnnxsOwnTests) {
 TEST_F(RealOperators, TheKnownFaultsAreFound) {
   const Ran ran = run_shipped("ops/library-faults.yaml", {});
   EXPECT_THAT(ran.red_ids(), IsEmpty());
-  for (const char* id :
-       {"far from zero [onnxruntime", "keeps its size [onnxruntime", "of -inf [onnxruntime", "of -inf [onednn",
-        "[onnxruntime:0, f32, op=Erf]", "[onednn:0, f32, op=Relu]", "[onednn:0, f32, op=Exp]", "subnormal [onednn",
-        "near 1 [onednn", "not needed [onnxruntime", "multiply-add [onednn", "two inputs [onednn:0, f32, op=Max",
-        "shrink in f64 [onnxruntime", "pi in f64 [onnxruntime"}) {
+  for (const char* id : {"far from zero [onnxruntime", "keeps its size [onnxruntime", "first axis [onnxruntime",
+                         "its stride [onnxruntime", "of -inf [onnxruntime", "of -inf [onednn",
+                         "[onnxruntime:0, f32, op=Erf]", "[onednn:0, f32, op=Relu]", "[onednn:0, f32, op=Exp]",
+                         "subnormal [onednn", "near 1 [onednn", "not needed [onnxruntime", "multiply-add [onednn",
+                         "two inputs [onednn:0, f32, op=Max", "shrink in f64 [onnxruntime", "pi in f64 [onnxruntime"}) {
     EXPECT_THAT(ran.said(id), StartsWith("xfailed")) << id;
   }
   EXPECT_THAT(ran.result("keeps its size [onnxruntime").verdict.details,

@@ -98,6 +98,14 @@ TEST_F(Healthy, AnOpFreesAllThatItTakes) {
   EXPECT_EQ(calls_of("cuDevicePrimaryCtxRelease_v2"), calls_of("cuDevicePrimaryCtxRetain"));
 }
 
+TEST_F(Healthy, AnOptionIsNeverIgnored) {
+  EXPECT_THAT(
+      run(R"(cases: [{name: a, backend: cuda, op: MaxPool, attributes: {kernel_shape: [2]}, inputs: [{shape: [1, 2, 7]}],
+    matrix: {o: [{layout: nchw}, {layout: nhwc}, {algorithm: fft}]}, options: {cuda: "${{ matrix.o }}"}}])")
+          .all_said(),
+      ElementsAre("passed", HasSubstr("refuses it: layout = nhwc"), HasSubstr("refuses it: algorithm = fft")));
+}
+
 TEST_F(Healthy, CudnnRefusesWithTheAttributeItsValueAndTheReason) {
   const auto said = [&](const std::string& attributes) {
     return run("cases: [{name: a, backend: cuda, op: AveragePool, inputs: [{shape: [1, 2, 7]}], attributes: {" +

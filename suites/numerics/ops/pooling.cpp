@@ -17,6 +17,13 @@ struct Pooling {
   explicit Pooling(OpCall& call) {
     const bool is_automatic = call.attributes.text("auto_pad") != "NOTSET";
     window = resolve_window(call, call.attributes.flag("ceil_mode"));
+    const auto is_left_over = [](const WindowAxis& axis) {
+      return axis.place(axis.output - 1, axis.kernel - 1) + 1 < axis.input && axis.place(axis.output, 0) < axis.input;
+    };
+    if (is_automatic && call.attributes.flag("ceil_mode") && std::ranges::any_of(window, is_left_over)) {
+      throw OpNotCovered("ONNX's text and its shape inference disagree on ceil_mode with VALID; leave auto_pad out",
+                         "ceil_mode");
+    }
     if (is_automatic) call.attributes.set({"ceil_mode", CONFORMANCE_INT, {0}});
     output = {call.shape(0)[0], call.shape(0)[1]};
     for (const WindowAxis& axis : window) {
