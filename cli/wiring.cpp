@@ -82,7 +82,6 @@ Plan Harness::plan(const Options& options) {
 }
 
 std::optional<int> Harness::interrupted_exit_code() {
-  constexpr int shell_signal_base = 128;
   const std::optional<int> signal = engine.interruption();
   return signal ? std::optional(shell_signal_base + *signal) : std::nullopt;
 }

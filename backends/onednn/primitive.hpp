@@ -10,7 +10,6 @@
 
 namespace conformance::onednn {
 
-constexpr bool is_release_3 = DNNL_VERSION_MAJOR >= 3;
 constexpr dnnl::prop_kind inference = dnnl::prop_kind::forward_inference;
 
 /// Dense and row-major, unless `strides` are given. Refuses a type or a rank that oneDNN does not have on a CPU.
@@ -21,11 +20,11 @@ dnnl::memory::desc describe_any(conformance_dtype dtype, const sdk::Integers& sh
 
 /// Where oneDNN 2 takes one descriptor for both source and destination, 3 takes two.
 inline auto source_and_destination(const dnnl::memory::desc& both) {
-  if constexpr (is_release_3) {
-    return std::tuple(both, both);
-  } else {
-    return std::tuple(both);
-  }
+#if DNNL_VERSION_MAJOR >= 3
+  return std::tuple(both, both);
+#else
+  return std::tuple(both);
+#endif
 }
 
 /// Runs one primitive on the CPU.

@@ -44,10 +44,10 @@ void describe_fact(const FactInfo& fact, const WorkerResult& group, BackendSumma
 }  // namespace
 
 std::string explain_no_answer(const WorkerResult& result) {
-  const std::string_view printed = trim(trim(result.failure.err).empty() ? result.failure.out : result.failure.err);
+  const std::string_view printed =
+      last_line(trim(result.failure.err).empty() ? result.failure.out : result.failure.err);
   if (printed.empty()) return result.failure.message;
-  return fmt::format("{}; it last printed: {}", result.failure.message,
-                     keep_start(printed.substr(printed.rfind('\n') + 1), 300));
+  return fmt::format("{}; it last printed: {}", result.failure.message, keep_start(printed, 300));
 }
 
 BackendSurvey judge_probe(const Manifest& backend, WorkerResult probe, const Environment& environment) {

@@ -23,6 +23,9 @@ std::string lower_case(std::string_view text);
 bool same_ignoring_case(std::string_view left, std::string_view right);
 bool contains(std::string_view text, std::string_view part);
 
+/// The last line that is not blank, or "".
+std::string_view last_line(std::string_view text);
+
 /// Keeps empty pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const Strings& parts, std::string_view separator);

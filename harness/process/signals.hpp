@@ -30,6 +30,9 @@ class SignalWatch {
   Fd fd_;
 };
 
+/// A shell reports a signal as an exit code of this plus its number.
+constexpr int shell_signal_base = 128;
+
 /// As "SIGSEGV (Segmentation fault)".
 std::string describe_signal(int signal);
 

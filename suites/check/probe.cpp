@@ -42,9 +42,8 @@ std::optional<FactInfo> describe_probe_fact(const std::string& name) {
 }
 
 ProbeFacts::ProbeFacts(std::string_view output) {
-  output = trim(output);
-  if (output.empty()) throw UsageError("it printed nothing");
-  const std::string_view line = output.substr(output.rfind('\n') + 1);
+  const std::string_view line = last_line(output);
+  if (line.empty()) throw UsageError("it printed nothing");
   Json object;
   try {
     object = Json::parse(line);

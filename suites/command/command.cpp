@@ -13,8 +13,6 @@
 namespace conformance {
 namespace {
 
-constexpr int shell_signal_base = 128;
-
 struct Command {
   UserProgram program;
   std::vector<Expectation> expectations;

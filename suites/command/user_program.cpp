@@ -31,8 +31,8 @@ UserProgram read_user_program(const Node& body, std::string_view key, Reader& re
 std::optional<Verdict> UserProgram::judge_ending(const ProgramResult& result) const {
   if (!result.exited()) return result.as_error(through_shell ? "the command" : fmt::format("'{}'", argv.at(0)));
   if (result.code != skip_exit_code) return std::nullopt;
-  const std::string_view said = trim(trim(result.err).empty() ? result.out : result.err);
-  const std::string why = said.empty() ? "" : ": " + keep_start(said.substr(said.rfind('\n') + 1), 200);
+  const std::string_view said = last_line(trim(result.err).empty() ? result.out : result.err);
+  const std::string why = said.empty() ? "" : ": " + keep_start(said, 200);
   return result.with_output(Verdict::skipped(
       Cause::unavailable, fmt::format("the program skipped itself with exit code {}{}", result.code, why)));
 }

@@ -23,10 +23,6 @@ std::uint64_t read_word(std::istream& stream, std::size_t size, bool is_big_endi
   return word;
 }
 
-void append_word(std::string& bytes, std::uint64_t word, std::size_t size) {
-  for (std::size_t i = 0; i < size; ++i) bytes += static_cast<char>(word >> (8 * i));
-}
-
 /// The row-major index of the element that column-major order puts at `position`.
 std::size_t from_fortran_order(std::size_t position, const Shape& shape) {
   std::size_t index = 0;
@@ -112,11 +108,11 @@ std::string to_npy(const Tensor& tensor) {
   header.resize(((preamble + header.size()) / alignment * alignment) + alignment - preamble, ' ');
   header.back() = '\n';
   std::string bytes(magic);
-  append_word(bytes, 1, 2);
-  append_word(bytes, header.size(), 2);
+  append_little_endian(bytes, 1, 2);
+  append_little_endian(bytes, header.size(), 2);
   bytes += header;
   for (std::size_t i = 0; i < tensor.size(); ++i)
-    append_word(bytes, dtype == tensor.dtype() ? tensor.bits(i) : encode(tensor[i], dtype), size_of(dtype));
+    append_little_endian(bytes, dtype == tensor.dtype() ? tensor.bits(i) : encode(tensor[i], dtype), size_of(dtype));
   return bytes;
 }
 

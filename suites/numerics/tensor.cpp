@@ -122,4 +122,8 @@ double decode(std::uint64_t bits, DType dtype) {
   return static_cast<double>(static_cast<std::int64_t>(bits));
 }
 
+void append_little_endian(std::string& bytes, std::uint64_t word, std::size_t size) {
+  for (std::size_t i = 0; i < size; ++i) bytes += static_cast<char>(word >> (8 * i));
+}
+
 }  // namespace conformance

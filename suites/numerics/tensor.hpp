@@ -71,4 +71,7 @@ class OwnedTensor {
 std::uint64_t encode(double value, DType dtype);
 double decode(std::uint64_t bits, DType dtype);
 
+/// Adds the `size` lowest bytes of a word, as files hold them.
+void append_little_endian(std::string& bytes, std::uint64_t word, std::size_t size);
+
 }  // namespace conformance

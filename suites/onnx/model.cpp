@@ -36,18 +36,14 @@ void read_integers(Message& message, Shape& values) {
   }
 }
 
-void append_word(std::string& to, std::uint64_t word, std::size_t size) {
-  for (std::size_t i = 0; i < size; ++i) to += static_cast<char>(word >> (8 * i));
-}
-
 /// Packed floats are already the bytes that they stand for.
 void read_floats(Message& message, std::string& to) {
   if (message.wire_type() == pbf_wire_type::length_delimited) {
     to += message.get_bytes();
   } else if (message.wire_type() == pbf_wire_type::fixed32) {
-    append_word(to, message.get_fixed32(), 4);
+    append_little_endian(to, message.get_fixed32(), 4);
   } else if (message.wire_type() == pbf_wire_type::fixed64) {
-    append_word(to, message.get_fixed64(), 8);
+    append_little_endian(to, message.get_fixed64(), 8);
   } else {
     throw UsageError("a float has another type");
   }
@@ -81,7 +77,7 @@ OnnxTensor parse_tensor(Message message) {
   }
   if (!tensor.dtype || tensor.is_external) return tensor;
   for (const std::int64_t value : integers)
-    append_word(tensor.bytes, static_cast<std::uint64_t>(value), size_of(*tensor.dtype));
+    append_little_endian(tensor.bytes, static_cast<std::uint64_t>(value), size_of(*tensor.dtype));
   if (const std::size_t wanted = TensorType{*tensor.dtype, tensor.shape}.bytes(); tensor.bytes.size() != wanted) {
     throw UsageError(fmt::format("a tensor of shape {} needs {}, but has {}", format_shape(tensor.shape),
                                  count_of(wanted, "byte"), tensor.bytes.size()));
