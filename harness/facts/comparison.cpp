@@ -165,4 +165,14 @@ Judgement compare(const Fact& fact, std::string_view expected) {
   return judgement;
 }
 
+Judgement compare_with_any(const Fact& fact, const Strings& alternatives) {
+  Judgement judgement;
+  for (const std::string& alternative : alternatives) {
+    judgement = compare(fact, alternative);
+    if (judgement.holds()) break;
+  }
+  judgement.expected = join_words(alternatives, "or");
+  return judgement;
+}
+
 }  // namespace conformance

@@ -15,4 +15,7 @@ std::optional<std::string> find_comparison_problem(std::string_view expected, co
 /// `fact` must be known.
 Judgement compare(const Fact& fact, std::string_view expected);
 
+/// Holds if any of the alternatives does.
+Judgement compare_with_any(const Fact& fact, const Strings& alternatives);
+
 }  // namespace conformance

@@ -22,12 +22,7 @@ GoldenColumn column_for(const FactInfo& subject) {
 }
 
 Judgement judge_row(const Fact& fact, const GoldenRow& row, const std::string& source) {
-  Judgement judgement;
-  for (const std::string& value : row.values) {
-    judgement = compare(fact, value);
-    if (judgement.holds()) break;
-  }
-  judgement.expected = join_words(row.values, "or");
+  Judgement judgement = compare_with_any(fact, row.values);
   judgement.notes.push_back(fmt::format("listed for {} at {}:{}", row.name, source, row.line));
   return judgement;
 }

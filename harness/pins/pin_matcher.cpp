@@ -58,12 +58,7 @@ void keep_those_for_cuda(Pins& pins, const PinSpec& spec, const PinQuery& query)
 }
 
 Judgement judge_one(const Fact& fact, const Pin& pin) {
-  Judgement judgement;
-  for (const std::string& alternative : pin.alternatives) {
-    judgement = compare(fact, alternative);
-    if (judgement.holds()) break;
-  }
-  judgement.expected = pin.text();
+  Judgement judgement = compare_with_any(fact, pin.alternatives);
   judgement.notes.insert(judgement.notes.begin(), "pinned at " + pin.place());
   return judgement;
 }

@@ -41,7 +41,7 @@ class Arithmetic {
 
   /// In any order.
   Expected sum(const Sum& sum) const;
-  Expected mean(const Sum& sum) const { return scaled_down(this->sum(sum), sum.terms); }
+  Expected mean(const Sum& sum) const { return divide(this->sum(sum), {sum.terms}); }
   /// A sum of products that was worked out in doubles.
   Expected dot(const Sum& sum) const;
 
@@ -49,7 +49,6 @@ class Arithmetic {
   Expected subtract(Expected left, Expected right) const { return add(left, {-right.value, right.bound}); }
   Expected multiply(Expected left, Expected right) const;
   Expected divide(Expected left, Expected right) const;
-  Expected scaled_down(Expected total, double count) const { return divide(total, {count}); }
   Expected sqrt(Expected operand) const;
   Expected exp(Expected operand) const;
   Expected log(Expected operand) const;

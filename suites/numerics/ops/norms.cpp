@@ -170,7 +170,7 @@ Computation define_lrn(OpCall& call) {
       const Expected neighbour{inputs[0][index - (channel * channels.plane) + (c * channels.plane)]};
       squares.add(a.multiply(neighbour, neighbour));
     }
-    const Expected base = a.add({bias}, a.multiply(a.scaled_down({alpha}, static_cast<double>(size)), a.sum(squares)));
+    const Expected base = a.add({bias}, a.multiply(a.divide({alpha}, {static_cast<double>(size)}), a.sum(squares)));
     return a.divide({inputs[0][index]}, a.power(base, beta));
   };
   return {{{{call.dtype, call.shape(0)}, by_element(element)}}};
